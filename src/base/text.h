@@ -74,7 +74,20 @@ KF_INLINE void *kf_copy_short(void *out, const void *in, size_t size) {
     return (char *)out + size;
 }
 
-/* The same where 16 bytes are seldom passed, as in punctuation. */
+/* One that writes nothing past its end. */
+KF_INLINE void kf_copy_exact(char *out, const char *in, size_t size) {
+    if (KF_UNLIKELY(size < 16 || size > 64)) {
+        memcpy(out, in, size);
+        return;
+    }
+    size_t last = size - 16, second = KF_MIN(last, 16);
+    memcpy(out, in, 16);
+    memcpy(out + second, in + second, 16);
+    memcpy(out + last - second, in + last - second, 16);
+    memcpy(out + last, in + last, 16);
+}
+
+/* Like kf_copy_short, where 16 bytes are seldom passed, as in punctuation. */
 KF_INLINE char *kf_put_brief(char *out, kf_text text) {
     memcpy(out, text.data, 16);
     return KF_LIKELY(text.size <= 16) ? out + text.size : kf_copy_short(out, text.data, text.size);

@@ -12,6 +12,8 @@ enum {
     CHUNKS_PER_WORKER = 16,
     RESERVED_FILES = 8,
     FILES_PER_WORKER = 3,
+    INPUT_PER_BUCKET = 512 << 10,
+    LARGEST_BUCKET = 24 << 20,
 };
 
 typedef struct {
@@ -36,6 +38,14 @@ static size_t choose_chunk_size(const kf_engine *engine, input_profile input) {
     size_t most = KF_MIN(MOST_CHUNK, engine->share.memory / LEAST_SHARE * KF_MIB);
     size_t size = KF_MIN(most, input.size / engine->threads / CHUNKS_PER_WORKER / LEAST_CHUNK * LEAST_CHUNK);
     return engine->space.stress ? engine->space.stress : KF_MAX(size, LEAST_CHUNK);
+}
+
+/* A power of two, which fills the tree of splitters. */
+static size_t choose_bucket_count(const kf_engine *engine, input_profile input) {
+    size_t count = 8;
+    while (count < KF_MOST_BUCKETS && count * INPUT_PER_BUCKET < input.size / 3 * 2 && !engine->space.stress)
+        count *= 2;
+    return count;
 }
 
 /* Fewer threads run if the memory, the limit on open files or the input has no use for more. */
@@ -83,8 +93,13 @@ bool kf_engine_init(kf_engine *engine, kf_error *error) {
     /* Reading takes a chunk, the longest row twice, a batch and a decoder. A mapper has a quarter of the rest. */
     kf_space space = engine->share;
     space.memory -= engine->chunks.chunk_size + 2 * (size_t)KF_MAX_ROW + kf_batch_memory(plan) + engine->decoder_memory;
-    for (size_t i = 0; i < engine->threads; i++)
-        kf_sorter_init(&engine->sorters[i], &engine->job->order, kf_space_share(space, 3, 4));
+    const kf_order *order = &engine->job->order;
+    engine->splitters =
+        (kf_splitters){choose_bucket_count(engine, input), LARGEST_BUCKET / engine->threads, KF_LOCK_INIT};
+    for (size_t i = 0; i < engine->threads; i++) {
+        kf_sorter_init(&engine->sorters[i], order, kf_space_share(space, 3, 4));
+        engine->sorters[i].splitters = order->compare || order->combine ? NULL : &engine->splitters;
+    }
     engine->counters->threads = engine->threads;
     return kf_chunks_init(&engine->chunks, engine->threads, error);
 }
@@ -100,6 +115,7 @@ void kf_engine_release(kf_engine *engine) {
     for (size_t i = 0; engine->sorters && i < engine->threads; i++)
         release_sorter(engine, i);
     kf_free(engine->sorters);
+    kf_splitters_release(&engine->splitters);
     kf_free(engine->evidence);
     kf_chunks_release(&engine->chunks);
     kf_rejects_release(&engine->rejects);

@@ -23,6 +23,7 @@ typedef struct {
     size_t decoder_memory;
     kf_chunks chunks;
     kf_sorter *sorters; /* one for each thread */
+    kf_splitters splitters;
     kf_marker_evidence *evidence;
     kf_rejects rejects;
     kf_lock lock; /* over the counters, the evidence and the `watch` callback */

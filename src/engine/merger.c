@@ -42,18 +42,21 @@ bool kf_merger_init(kf_merger *merger, const kf_order *order, void *worker, cons
     *merger = (kf_merger){
         .order = order, .worker = worker, .cursor_count = count, .part_size = kf_part_size(order), .patience = 1};
     merger->is_plain = !merger->part_size && !order->combine;
-    size_t needed = 0, spilled = 0;
+    size_t needed = 0, spilled = 0, dealt = 0;
     for (size_t i = 0; i < count; i++) {
         needed += kf_merger_window(&runs[i]);
         spilled += runs[i].file != NULL;
+        dealt += runs[i].splitters != NULL;
     }
     size_t extra = spilled && memory > needed ? KF_MIN((memory - needed) / spilled, MOST_WINDOW) : 0;
     if (!(merger->cursors = KF_NEW(kf_cursor, count, error)) || !(merger->players = KF_NEW(player, count, error)) ||
         !(merger->tree = KF_NEW(uint64_t, 4 * count + 1, error)) ||
         (spilled && !kf_pages_init(&merger->windows, needed + spilled * extra + KF_SLACK, error)))
         return false;
+    merger->buckets = (kf_buckets){order, merger->cursors + count - dealt, dealt};
+    kf_cursor *next_sorted = merger->cursors, *next_dealt = merger->buckets.cursors;
     for (size_t i = 0, offset = 0; i < count; i++) {
-        kf_cursor *cursor = &merger->cursors[i];
+        kf_cursor *cursor = runs[i].splitters ? next_dealt++ : next_sorted++;
         cursor->run = &runs[i];
         if (runs[i].file) {
             cursor->window = merger->windows.data + offset;
@@ -67,6 +70,7 @@ void kf_merger_release(kf_merger *merger) {
     kf_free(merger->cursors);
     kf_free(merger->players);
     kf_free(merger->tree);
+    kf_buckets_release(&merger->buckets);
     kf_pages_release(&merger->windows);
     kf_buffer_release(&merger->combined);
     kf_buffer_release(&merger->stem);
@@ -191,7 +195,7 @@ static bool build_tree(kf_merger *merger, size_t depth, kf_error *error) {
         if (!each->record)
             continue;
         kf_text key = key_at(each->record);
-        if (!count || memcmp(key.data, lowest.data, KF_MIN(key.size, lowest.size)) < 0)
+        if (!count || kf_key_is_below(key, lowest))
             lowest = key;
         merger->players[count++] = *each;
     }
@@ -231,7 +235,7 @@ KF_INLINE void merge_some(kf_merger *merger, bool is_coded) {
     while (count < KF_MERGED_AT_ONCE && winner < FAR) {
         size_t number = winner & format.numbers;
         player *runner = &players[number];
-        merger->merged[count++] = runner->record;
+        merger->winners[count++] = runner->record;
         if (KF_UNLIKELY(runner->next == runner->end)) {
             merger->stalled = runner;
             break;
@@ -241,7 +245,7 @@ KF_INLINE void merge_some(kf_merger *merger, bool is_coded) {
         winner = replay(merger, tree, format.numbers, number, winner);
     }
     tree[0] = winner;
-    merger->merged_count = count;
+    merger->winner_count = count;
     merger->served += count;
 }
 
@@ -256,12 +260,12 @@ static bool restart(kf_merger *merger, player *stalled, kf_error *error) {
     return true;
 }
 
-/* Afterwards there is a merged record to take, unless none is left. */
-KF_HOT static bool refill(kf_merger *merger, kf_error *error) {
+/* Afterwards there is a winner to take, unless none is left. */
+KF_HOT static bool find_winners(kf_merger *merger, kf_error *error) {
     player *stalled = merger->stalled;
-    if (merger->taken < merger->merged_count)
+    if (merger->winners_taken < merger->winner_count || !merger->player_count)
         return true;
-    merger->taken = merger->merged_count = 0;
+    merger->winners_taken = merger->winner_count = 0;
     merger->stalled = NULL;
     if ((stalled && !restart(merger, stalled, error)) || !renew_stem(merger, error))
         return false;
@@ -269,6 +273,54 @@ KF_HOT static bool refill(kf_merger *merger, kf_error *error) {
         merge_some(merger, true);
     else
         merge_some(merger, false);
+    return true;
+}
+
+/* Stops when either side runs out, since its records last only until it is refilled. */
+static size_t interleave(kf_merger *merger) {
+    kf_buckets *buckets = &merger->buckets;
+    size_t count = 0;
+    while (count < KF_MERGED_AT_ONCE && buckets->at < buckets->end && merger->winners_taken < merger->winner_count) {
+        const char *winner = merger->winners[merger->winners_taken];
+        const char *dealt = kf_entry_record(buckets->records.data, *buckets->at);
+        bool is_first = kf_key_is_below(key_at(winner), key_at(dealt));
+        merger->merged[count++] = is_first ? winner : dealt;
+        merger->winners_taken += is_first;
+        buckets->at += !is_first;
+    }
+    return count;
+}
+
+static size_t take_dealt(kf_merger *merger) {
+    const kf_sort_entry *entries = merger->buckets.at;
+    const char *records = merger->buckets.records.data;
+    size_t count = KF_MIN(KF_MERGED_AT_ONCE, (size_t)(merger->buckets.end - entries));
+    for (size_t i = 0; i < count; i++) {
+        merger->merged[i] = kf_entry_record(records, entries[i]);
+        __builtin_prefetch(merger->merged[i]);
+        __builtin_prefetch(merger->merged[i] + 48);
+    }
+    merger->buckets.at += count;
+    return count;
+}
+
+static size_t take_winners(kf_merger *merger) {
+    size_t count = merger->winner_count - merger->winners_taken;
+    memcpy(merger->merged, merger->winners + merger->winners_taken, count * sizeof *merger->merged);
+    merger->winners_taken += count;
+    return count;
+}
+
+/* Afterwards there is a merged record to take, unless none is left. */
+static bool refill(kf_merger *merger, kf_error *error) {
+    if (merger->taken < merger->merged_count)
+        return true;
+    merger->taken = merger->merged_count = 0;
+    if (!find_winners(merger, error) || !kf_buckets_refill(&merger->buckets, error))
+        return false;
+    merger->merged_count = merger->buckets.at == merger->buckets.end       ? take_winners(merger)
+                           : merger->winners_taken == merger->winner_count ? take_dealt(merger)
+                                                                           : interleave(merger);
     return true;
 }
 
@@ -316,14 +368,15 @@ bool kf_merger_advance_slowly(kf_merger *merger, kf_error *error) {
 }
 
 bool kf_merger_open(kf_merger *merger, kf_text low, kf_text high, kf_error *error) {
-    for (size_t i = 0; i < merger->cursor_count; i++) {
+    merger->player_count = merger->cursor_count - merger->buckets.cursor_count;
+    for (size_t i = 0; i < merger->player_count; i++) {
         merger->players[i].cursor = &merger->cursors[i];
         if (!kf_cursor_open(&merger->cursors[i], merger->order, low, high, error))
             return false;
         enter_block(&merger->players[i]);
     }
-    merger->player_count = merger->cursor_count;
-    merger->taken = merger->merged_count = 0;
+    kf_buckets_open(&merger->buckets, low, high);
+    merger->winners_taken = merger->winner_count = merger->taken = merger->merged_count = 0;
     merger->stalled = NULL;
     if (!build_tree(merger, merger->wanted_depth, error) || !kf_merger_advance_slowly(merger, error))
         return false;

@@ -7,7 +7,7 @@
 #ifndef KF_ENGINE_MERGER_H
 #define KF_ENGINE_MERGER_H
 
-#include "engine/run.h"
+#include "engine/buckets.h"
 
 enum { KF_MOST_RUNS = 0x7fff, KF_MERGED_AT_ONCE = 32, KF_LEAST_WINDOW = 2 * KF_BLOCK_SIZE + 4096 };
 
@@ -19,8 +19,9 @@ typedef struct {
     /* The rest is private. */
     const kf_order *order;
     void *worker;
-    kf_cursor *cursors;
+    kf_cursor *cursors; /* those on dealt runs come last */
     size_t cursor_count;
+    kf_buckets buckets;
     kf_pages windows;
     struct kf_player *players; /* for the cursors that have records in this range */
     uint64_t *tree;
@@ -30,8 +31,8 @@ typedef struct {
     size_t patience;                /* ties for each player before the stem grows */
     bool is_paused, is_plain;
     struct kf_player *stalled; /* at the end of its block, which stays until its records have been read */
-    const char *merged[KF_MERGED_AT_ONCE];
-    size_t merged_count, taken;
+    const char *winners[KF_MERGED_AT_ONCE], *merged[KF_MERGED_AT_ONCE]; /* of the tree; of that and the buckets */
+    size_t winner_count, winners_taken, merged_count, taken;
     kf_buffer combined, stem, last_key;
 } kf_merger;
 

@@ -158,14 +158,10 @@ typedef struct {
     const char *records;
 } comparing;
 
-static kf_text key_at(const char *records, kf_sort_entry entry) {
-    return kf_pair_key(kf_pair_at(kf_entry_record(records, entry)));
-}
-
 static int compare_equal_keys(const void *a, const void *b, void *context) {
     const comparing *with = context;
-    return kf_order_compare(with->order, key_at(with->records, ((const equal_keys *)a)->record),
-                            key_at(with->records, ((const equal_keys *)b)->record));
+    return kf_order_compare(with->order, kf_entry_key(with->records, ((const equal_keys *)a)->record),
+                            kf_entry_key(with->records, ((const equal_keys *)b)->record));
 }
 
 static void reorder(const kf_order *order, const char *records, kf_sort_entry *entries, size_t count) {
@@ -175,7 +171,7 @@ static void reorder(const kf_order *order, const char *records, kf_sort_entry *e
     kf_text last = {0};
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(kf_entry_record(records, entries[KF_MIN(i + 16, count - 1)]));
-        kf_text key = kf_key_without_tail(key_at(records, entries[i]));
+        kf_text key = kf_key_without_tail(kf_entry_key(records, entries[i]));
         offsets[i] = (uint32_t)entries[i];
         if (!set_count || !kf_text_equal(key, last))
             sets[set_count++] = (equal_keys){offsets[i], (uint32_t)i, 0};
@@ -188,19 +184,19 @@ static void reorder(const kf_order *order, const char *records, kf_sort_entry *e
             *entries++ = offsets[sets[set].first + i];
 }
 
-KF_HOT size_t kf_radix_sort(const kf_order *order, const char *records, size_t count, kf_sort_entry *entries) {
+KF_HOT void kf_radix_sort(const kf_order *order, const char *records, size_t count, size_t depth,
+                          kf_sort_entry *entries) {
     size_t longest = 0;
     const char *at = records;
     for (size_t i = 0; i < count; i++) {
         kf_pair pair = kf_pair_at(at);
-        entries[i] = make_entry(pair, 0, (uint32_t)(at - records));
+        entries[i] = make_entry(pair, depth, (uint32_t)(at - records));
         longest = KF_MAX(longest, pair.key_size);
         at = kf_pair_end(pair);
         __builtin_prefetch(at + 1024);
     }
     kf_sort_entry warm[CACHED];
-    sort_from(records, entries, entries + count, count, 0, longest, warm);
+    sort_from(records, entries, entries + count, count, depth, longest, warm);
     if (order->compare)
         reorder(order, records, entries, count);
-    return longest;
 }

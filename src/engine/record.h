@@ -65,6 +65,10 @@ KF_INLINE bool kf_key_starts_with(kf_text key, kf_text prefix) {
     return kf_short_prefix(key.data, prefix.size) == kf_short_prefix(prefix.data, prefix.size);
 }
 
+KF_INLINE bool kf_key_is_below(kf_text a, kf_text b) {
+    return memcmp(a.data, b.data, KF_MIN(a.size, b.size)) < 0;
+}
+
 /* Makes `copy` hold just these bytes, which need KF_SLACK. */
 KF_INLINE bool kf_key_remember(kf_buffer *copy, kf_text key, kf_error *error) {
     copy->size = 0;
@@ -117,6 +121,11 @@ static inline int kf_order_compare(const kf_order *order, kf_text a, kf_text b) 
 static inline bool kf_order_together(const kf_order *order, kf_text a, kf_text b) {
     return order->together && kf_key_part(order, a.data) == kf_key_part(order, b.data) &&
            order->together(order->context, kf_key_within_part(order, a), kf_key_within_part(order, b));
+}
+
+/* Records that must be together with a bound count as equal to it. */
+static inline bool kf_order_is_before(const kf_order *order, kf_text key, kf_text bound) {
+    return kf_order_compare(order, key, bound) < 0 && !kf_order_together(order, key, bound);
 }
 
 /* The memory and disk that one component may use. */

@@ -61,13 +61,16 @@ static bool choose_bounds(reduction *phase, kf_error *error) {
     const kf_order *order = &phase->engine->job->order;
     uint64_t range_size = choose_range_size(phase), spacing = range_size / SAMPLES_PER_RANGE + 1, passed = 0;
     kf_buffer samples = {0};
-    for (const kf_sorted_run *run = phase->runs; run < phase->runs + phase->run_count; run++)
-        for (size_t mark = 0, marks = kf_run_mark_count(run); mark < marks; mark++)
-            if ((passed += run->size / marks) >= spacing) {
+    for (size_t i = 0; i < phase->run_count; i++) {
+        const kf_sorted_run *run = &phase->runs[i];
+        passed = spacing * (i * 159 % 256) / 256; /* so that runs that are alike give different samples */
+        for (size_t mark = 0; mark < kf_run_mark_count(run); mark++)
+            if ((passed += kf_run_offset(run, mark + 1) - kf_run_offset(run, mark)) >= spacing) {
                 kf_buffer_add(&samples, &(sample){kf_run_mark_key(run, mark), passed - passed % spacing},
                               sizeof(sample));
                 passed %= spacing;
             }
+    }
     sample *sorted = (sample *)samples.data;
     size_t count = samples.size / sizeof *sorted;
     if (count)
@@ -226,18 +229,20 @@ static void run_worker(void *context, size_t number) {
  * windows take up to a half; the output buffer and the job split the rest. */
 static size_t divide_memory(reduction *phase) {
     const kf_engine *engine = phase->engine;
-    size_t memory = 0, windows = 0;
-    for (size_t i = 0; i < engine->threads; i++)
+    size_t memory = 0, windows = 0, bucket = 0;
+    for (size_t i = 0; i < engine->threads; i++) {
         memory += engine->share.memory - kf_sorter_memory(&engine->sorters[i]);
+        bucket += kf_sorter_bucket_memory(&engine->sorters[i]);
+    }
     for (size_t i = 0; i < phase->run_count; i++) {
         windows += kf_merger_window(&phase->runs[i]);
         phase->size += phase->runs[i].size;
     }
-    size_t threads = windows ? KF_MIN(engine->threads, memory / (2 * windows)) : engine->threads;
+    size_t threads = KF_MIN(engine->threads, memory / (2 * (windows + bucket) + 1));
     threads = KF_MAX(threads, 1);
     memory /= threads;
     phase->window_memory = windows ? KF_MAX(windows, memory / 4) : 0;
-    memory -= KF_MIN(phase->window_memory, memory / 2);
+    memory -= KF_MIN(phase->window_memory + bucket, memory / 4 * 3);
     phase->outlet_limit = engine->share.stress ? engine->share.stress : KF_MIN(memory / 3, MOST_OUTLET);
     phase->share = engine->share;
     phase->share.memory = memory / 2;

@@ -16,17 +16,15 @@ static uint32_t block_size(const char *block) {
     return (uint32_t)(kf_load64(block + 4) >> 32);
 }
 
-static void set_block_size(char *block, size_t size) {
-    kf_store64(block + 4, size << 32);
-}
-
 static uint64_t checksum(const char *block, size_t size, uint64_t offset) {
     return XXH3_64bits(block + CHECKSUM_SIZE, size - CHECKSUM_SIZE) ^ offset;
 }
 
-static void seal_block(char *block, size_t size, uint64_t offset) {
-    set_block_size(block, size);
-    kf_store64(block, checksum(block, size, offset));
+static void end_block(kf_sorted_run *run, char *block, size_t size, uint64_t offset) {
+    kf_store64(block + 4, size << 32);
+    if (run->file)
+        kf_store64(block, checksum(block, size, offset));
+    run->largest_block = KF_MAX(run->largest_block, size);
 }
 
 static size_t sealed_size(kf_text bytes, uint64_t offset) {
@@ -36,14 +34,56 @@ static size_t sealed_size(kf_text bytes, uint64_t offset) {
                : 0;
 }
 
+static bool take_pages(kf_pages *pages, size_t size, kf_error *error) {
+    if (size > KF_HUGE_PAGE)
+        size += -size % KF_HUGE_PAGE; /* the system then aligns it, so that all of its pages can be huge */
+    if (!kf_pages_init(pages, size, error))
+        return false;
+    kf_pages_prefer_huge(pages);
+    return true;
+}
+
+/* Each record asks for the memory that its bucket's next one but one will need. */
+KF_HOT static void scatter(const kf_classified *from, char *out, uint32_t *ends) {
+    const char *record = from->records;
+    for (const uint16_t *bucket = from->buckets, *end = bucket + from->count; bucket < end; bucket++) {
+        size_t size = (size_t)(kf_pair_end(kf_pair_at(record)) - record);
+        char *to = out + ends[*bucket];
+        ends[*bucket] += (uint32_t)size;
+        __builtin_prefetch(record + 2048);
+        __builtin_prefetch(to + size + 64, 1);
+        kf_copy_exact(to, record, size);
+        record += size;
+    }
+}
+
+bool kf_run_deal(kf_sorted_run *run, const kf_classified *from, char *spare, kf_error *error) {
+    size_t buckets = run->splitters->count + 1;
+    if (!run->file && !take_pages(&run->pages, run->size + KF_SLACK, error))
+        return false;
+    char *out = run->file ? spare : run->pages.data;
+    uint32_t ends[KF_MOST_BUCKETS];
+    for (uint32_t bucket = 0, start = 0; bucket < buckets; start = ends[bucket] + from->sizes[bucket].bytes, bucket++) {
+        if (bucket)
+            kf_buffer_add(&run->marks, &(kf_mark){.block = start}, sizeof(kf_mark));
+        ends[bucket] = start + KF_BLOCK_HEADER + KF_BUCKET_HEADER;
+    }
+    if (!kf_buffer_check(&run->marks, error))
+        return false;
+    kf_buffer_shrink(&run->marks);
+    scatter(from, out, ends);
+    for (size_t bucket = 0, start = 0; bucket < buckets; start = ends[bucket++]) {
+        memcpy(out + start + KF_BLOCK_HEADER, &from->sizes[bucket].records, KF_BUCKET_HEADER);
+        end_block(run, out + start, ends[bucket] - start, start);
+    }
+    return run->file ? kf_file_write(run->file, out, run->size, error)
+                     : kf_pages_resize(&run->pages, run->size + KF_SLACK, error);
+}
+
 bool kf_run_writer_start(kf_run_writer *writer, uint64_t size, kf_error *error) {
     size_t room = writer->run->file ? WRITE_SIZE : (size_t)(size + size / writer->block_size * 2 * KF_BLOCK_HEADER);
-    room += 2 * writer->block_size + 2 * (size_t)KF_SLACK;
-    if (room > KF_HUGE_PAGE)
-        room += -room % KF_HUGE_PAGE; /* the system then aligns it, so that all of its pages can be huge */
-    if (!kf_pages_init(&writer->pages, room, error))
+    if (!take_pages(&writer->pages, room + 2 * writer->block_size + 2 * (size_t)KF_SLACK, error))
         return false;
-    kf_pages_prefer_huge(&writer->pages);
     writer->block = writer->at = writer->block_full = writer->pages.data;
     writer->blocks_per_mark = 1;
     return true;
@@ -81,12 +121,9 @@ static bool add_mark(kf_run_writer *writer, kf_text key, kf_error *error) {
 static bool close_block(kf_run_writer *writer, size_t at_least, kf_error *error) {
     kf_sorted_run *run = writer->run;
     size_t size = (size_t)(writer->at - writer->block), waiting = (size_t)(writer->at - writer->pages.data);
-    if (size && run->file)
-        seal_block(writer->block, size, run->size);
-    else if (size)
-        set_block_size(writer->block, size);
+    if (size)
+        end_block(run, writer->block, size, run->size);
     run->size += size;
-    run->largest_block = KF_MAX(run->largest_block, size);
     if (!run->file || waiting < at_least)
         return true;
     writer->at = writer->pages.data;
@@ -146,26 +183,16 @@ bool kf_cursor_next_block(kf_cursor *cursor, kf_error *error) {
     return true;
 }
 
-static bool is_before(const kf_order *order, kf_text key, kf_text bound) {
-    return kf_order_compare(order, key, bound) < 0 && !kf_order_together(order, key, bound);
-}
-
-/* How many marks are before the bound. */
-static size_t count_marks_before(const kf_sorted_run *run, const kf_order *order, kf_text bound) {
+size_t kf_run_marks_before(const kf_sorted_run *run, const kf_order *order, kf_text bound) {
     size_t low = 0;
     for (size_t high = kf_run_mark_count(run); low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (is_before(order, kf_run_mark_key(run, middle), bound))
+        if (kf_order_is_before(order, kf_run_mark_key(run, middle), bound))
             low = middle + 1;
         else
             high = middle;
     }
     return low;
-}
-
-/* The offset of the last of the first so many marks. */
-static uint64_t marked_block(const kf_sorted_run *run, size_t marks) {
-    return marks ? ((const kf_mark *)run->marks.data)[marks - 1].block : 0;
 }
 
 /* Moves on within the block, `stride` records at a time, while the last of those is before the bound. */
@@ -174,7 +201,7 @@ KF_INLINE void skip_before(kf_cursor *cursor, const kf_order *order, kf_text bou
         kf_pair last = kf_pair_at(cursor->at);
         for (size_t i = 1; i < stride && kf_pair_end(last) < cursor->end; i++)
             last = kf_pair_at(kf_pair_end(last));
-        if (!is_before(order, kf_pair_key(last), bound))
+        if (!kf_order_is_before(order, kf_pair_key(last), bound))
             return;
         cursor->at = kf_pair_end(last);
     }
@@ -182,7 +209,7 @@ KF_INLINE void skip_before(kf_cursor *cursor, const kf_order *order, kf_text bou
 
 static bool seek(kf_cursor *cursor, const kf_order *order, kf_text bound, size_t marks_before, kf_error *error) {
     cursor->at = cursor->end = NULL;
-    cursor->sought = cursor->next_block = marked_block(cursor->run, marks_before);
+    cursor->sought = cursor->next_block = kf_run_offset(cursor->run, marks_before);
     while (kf_cursor_next_block(cursor, error)) {
         if (cursor->at == cursor->end || !bound.data)
             return true;
@@ -196,14 +223,13 @@ static bool seek(kf_cursor *cursor, const kf_order *order, kf_text bound, size_t
 
 bool kf_cursor_open(kf_cursor *cursor, const kf_order *order, kf_text low, kf_text high, kf_error *error) {
     const kf_sorted_run *run = cursor->run;
-    size_t before_low = low.data ? count_marks_before(run, order, low) : 0;
+    size_t before_low = low.data ? kf_run_marks_before(run, order, low) : 0;
     cursor->stop = cursor->read_limit = run->size;
     if (high.data) {
-        size_t before = count_marks_before(run, order, high);
-        if (before < kf_run_mark_count(run))
-            cursor->stop = cursor->read_limit = marked_block(run, before + 1);
+        size_t before = kf_run_marks_before(run, order, high);
+        cursor->stop = cursor->read_limit = kf_run_offset(run, before + 1);
         /* One read then serves both seeks and the merge. */
-        uint64_t first = marked_block(run, before_low);
+        uint64_t first = kf_run_offset(run, before_low);
         bool fits = run->file && first < cursor->read_limit && cursor->read_limit - first <= cursor->window_capacity;
         if ((fits && !read_block(cursor, first, error)) || !seek(cursor, order, high, before, error))
             return false;
@@ -211,4 +237,9 @@ bool kf_cursor_open(kf_cursor *cursor, const kf_order *order, kf_text low, kf_te
         cursor->stop = cursor->next_block - (uint64_t)(cursor->end - cursor->at);
     }
     return seek(cursor, order, low, before_low, error);
+}
+
+void kf_cursor_open_blocks(kf_cursor *cursor, size_t first, size_t last) {
+    cursor->sought = cursor->next_block = kf_run_offset(cursor->run, first);
+    cursor->stop = cursor->read_limit = kf_run_offset(cursor->run, last + 1);
 }

@@ -2,15 +2,18 @@
  *
  * It is a row of blocks, each a checksum, a size and whole records. The checksum is filled in when a block leaves
  * memory. Beside it are marks, the first keys of evenly spaced blocks, by which the key space is split and a cursor
- * finds its place. When the marks outgrow their memory, every other one is dropped. */
+ * finds its place. When the marks outgrow their memory, every other one is dropped.
+ *
+ * A *dealt* run is sorted only as far as its job's buckets: it has a block for each, with a count and then records in
+ * no order. Its marks are the splitters. */
 #ifndef KF_ENGINE_RUN_H
 #define KF_ENGINE_RUN_H
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "engine/record.h"
+#include "engine/splitters.h"
 
-enum { KF_BLOCK_HEADER = 12, KF_BLOCK_SIZE = 8 << 10 };
+enum { KF_BLOCK_HEADER = 12, KF_BUCKET_HEADER = 4, KF_BLOCK_SIZE = 8 << 10 };
 
 typedef struct {
     uint64_t block;
@@ -21,9 +24,10 @@ typedef struct {
     kf_pages pages;      /* if it is in memory */
     const kf_file *file; /* otherwise */
     uint64_t offset, size;
-    size_t largest_block, longest_key;
+    size_t largest_block;
     unsigned merges; /* that its records have been through */
     kf_buffer marks, mark_keys;
+    const kf_splitters *splitters; /* if it is dealt */
 } kf_sorted_run;
 
 void kf_run_release(kf_sorted_run *run);
@@ -34,12 +38,36 @@ static inline size_t kf_run_mark_count(const kf_sorted_run *run) {
 
 static inline kf_text kf_run_mark_key(const kf_sorted_run *run, size_t index) {
     const kf_mark *mark = (const kf_mark *)run->marks.data + index;
-    return (kf_text){run->mark_keys.data + mark->key_offset, mark->key_size};
+    return run->splitters ? kf_splitter(run->splitters, index)
+                          : (kf_text){run->mark_keys.data + mark->key_offset, mark->key_size};
 }
+
+/* Where the stretch that follows so many marks starts. */
+static inline uint64_t kf_run_offset(const kf_sorted_run *run, size_t marks) {
+    return marks > kf_run_mark_count(run) ? run->size : marks ? ((const kf_mark *)run->marks.data)[marks - 1].block : 0;
+}
+
+size_t kf_run_marks_before(const kf_sorted_run *run, const kf_order *order, kf_text bound);
+
+/* Records with their buckets, as kf_splitters_classify has them. */
+typedef struct {
+    const char *records;
+    size_t count;
+    const uint16_t *buckets;
+    const kf_bucket_size *sizes;
+} kf_classified;
+
+static inline size_t kf_dealt_size(const kf_splitters *splitters, size_t record_bytes) {
+    return record_bytes + (splitters->count + 1) * (KF_BLOCK_HEADER + KF_BUCKET_HEADER);
+}
+
+/* The run has its splitters and size set, and its file and offset if it is to be spilled; `spare` then has room for
+ * it. The run is the caller's to release, also after a failure. */
+bool kf_run_deal(kf_sorted_run *run, const kf_classified *from, char *spare, kf_error *error);
 
 /* Set the fields above the gap, and zero the rest. The run is the caller's to release, also after a failure. */
 typedef struct {
-    kf_sorted_run *run; /* with its longest key set, and its file and offset if it is to be spilled */
+    kf_sorted_run *run; /* with its file and offset if it is to be spilled */
     size_t block_size, mark_memory;
 
     kf_pages pages;
@@ -79,6 +107,8 @@ typedef struct {
 /* Places it at the first record from `low` on, to stop at `high`; a bound without data is the run's end. Records
  * that must be together with a bound count as equal to it. It is at its end when at == end. */
 bool kf_cursor_open(kf_cursor *cursor, const kf_order *order, kf_text low, kf_text high, kf_error *error);
+/* Places it before the blocks from `first` to `last` of a dealt run. */
+void kf_cursor_open_blocks(kf_cursor *cursor, size_t first, size_t last);
 /* Call when at == end. */
 bool kf_cursor_next_block(kf_cursor *cursor, kf_error *error);
 

@@ -15,6 +15,9 @@ enum {
     MOST_RESIDENT_RUNS = 2048,
     STRESS_FAN_IN = 3,
     PREFETCH_DISTANCE = 16,
+    DEALT_RUN = 16 << 20,
+    SAMPLES_PER_BUCKET = 32,
+    LARGEST_DEALT = 128, /* records, on average: larger ones cost more to copy once more than to merge */
 };
 
 void kf_sorter_init(kf_sorter *sorter, const kf_order *order, kf_space space) {
@@ -27,6 +30,8 @@ void kf_sorter_release(kf_sorter *sorter) {
     for (size_t i = 0; i < count; i++)
         kf_run_release(&runs[i]);
     kf_buffer_release(&sorter->runs);
+    kf_free(sorter->dealt);
+    sorter->dealt = NULL;
     kf_pages_release(&sorter->buffer);
     kf_file_close(&sorter->spill);
 }
@@ -40,6 +45,8 @@ static size_t buffer_limit(const kf_sorter *sorter) {
 /* Short runs are sorted within the cache, and just fill whole huge pages. Fewer and longer ones matter more once there
  * are many, or they are on disk, or each calls a comparator for every distinct key. */
 static size_t run_limit(const kf_sorter *sorter) {
+    if (sorter->splitters && sorter->counters.runs) /* one that spills is dealt into the rest of the buffer */
+        return KF_MIN(DEALT_RUN - DEALT_RUN / 128, buffer_limit(sorter) / 5 * 2);
     size_t size = (size_t)SHORT_RUN << KF_MIN(sorter->counters.runs / RUNS_OF_ONE_SIZE, 3);
     return sorter->counters.spills || sorter->order->compare ? MOST_BUFFER : size - size / 64;
 }
@@ -75,19 +82,19 @@ static bool fits_in_memory(const kf_sorter *sorter, size_t size) {
            sorter->counters.runs < MOST_RESIDENT_RUNS;
 }
 
+static bool place_in_file(kf_sorter *sorter, kf_sorted_run *run, kf_error *error) {
+    run->file = &sorter->spill;
+    run->offset = sorter->spill_size;
+    return sorter->spill.owned || kf_file_open_temporary(&sorter->spill, sorter->space.temp_dir, error);
+}
+
 /* Each run takes a small share of what is left for marks, so that there is always some left. */
 static bool start_run(kf_sorter *sorter, kf_run_writer *writer, uint64_t size, bool spills, size_t shares,
                       kf_error *error) {
     size_t left = mark_limit(sorter) - KF_MIN(measure(sorter).marks, mark_limit(sorter));
     writer->block_size = sorter->space.stress ? sorter->space.stress / 2 + KF_BLOCK_HEADER : KF_BLOCK_SIZE;
     writer->mark_memory = KF_MIN(left / MARK_SHARES * KF_MIN(shares, MARK_SHARES / 4), 4 * KF_MIB);
-    if (spills) {
-        if (!sorter->spill.owned && !kf_file_open_temporary(&sorter->spill, sorter->space.temp_dir, error))
-            return false;
-        writer->run->file = &sorter->spill;
-        writer->run->offset = sorter->spill_size;
-    }
-    return kf_run_writer_start(writer, size, error);
+    return (!spills || place_in_file(sorter, writer->run, error)) && kf_run_writer_start(writer, size, error);
 }
 
 static bool keep_run(kf_sorter *sorter, kf_sorted_run *run, bool ok, kf_error *error) {
@@ -110,8 +117,7 @@ static bool keep_run(kf_sorter *sorter, kf_sorted_run *run, bool ok, kf_error *e
 
 static bool merge_runs(kf_sorter *sorter, const kf_sorted_run *runs, size_t count, bool spills, kf_sorted_run *merged,
                        kf_error *error) {
-    for (size_t i = 0; i < count; i++)
-        merged->longest_key = KF_MAX(merged->longest_key, runs[i].longest_key);
+
     kf_run_writer writer = {.run = merged};
     kf_merger merger;
     bool ok = kf_merger_init(&merger, sorter->order, sorter->worker, runs, count, buffer_limit(sorter), error) &&
@@ -123,11 +129,19 @@ static bool merge_runs(kf_sorter *sorter, const kf_sorted_run *runs, size_t coun
     return kf_run_writer_finish(&writer, ok, error);
 }
 
+static size_t buffered(const kf_sorter *sorter) {
+    return sorter->count ? (size_t)(sorter->at - sorter->buffer.data) : 0;
+}
+
+static void *after_records(const kf_sorter *sorter) {
+    return sorter->buffer.data + (buffered(sorter) + 15) / 16 * 16;
+}
+
 KF_HOT static bool write_buffer(kf_sorter *sorter, bool spills, kf_sorted_run *run, kf_error *error) {
     const char *records = sorter->buffer.data;
-    size_t size = (size_t)(sorter->at - records), count = sorter->count;
-    kf_sort_entry *entries = (kf_sort_entry *)(sorter->buffer.data + (size + 15) / 16 * 16);
-    run->longest_key = kf_radix_sort(sorter->order, records, count, entries);
+    size_t size = buffered(sorter), count = sorter->count;
+    kf_sort_entry *entries = after_records(sorter);
+    kf_radix_sort(sorter->order, records, count, 0, entries);
     kf_run_writer writer = {.run = run};
     bool ok = start_run(sorter, &writer, size, spills, 1, error);
     for (size_t i = 0; ok && i < count; i++) {
@@ -139,14 +153,76 @@ KF_HOT static bool write_buffer(kf_sorter *sorter, bool spills, kf_sorted_run *r
     return kf_run_writer_finish(&writer, ok, error);
 }
 
+/* Whether the job has splitters. A full buffer may be the one that gives them. */
+static bool find_splitters(kf_sorter *sorter, bool is_full, bool *are_found, kf_error *error) {
+    kf_splitters *splitters = sorter->splitters;
+    size_t buckets = KF_MIN(splitters->most_buckets, sorter->count / (sorter->space.stress ? 2 : SAMPLES_PER_BUCKET));
+    bool ok = true;
+    kf_lock_take(&splitters->lock);
+    if (is_full && !splitters->tree && buckets > 1) {
+        kf_radix_sort(sorter->order, sorter->buffer.data, sorter->count, 0, after_records(sorter));
+        ok = kf_splitters_choose(splitters, sorter->buffer.data, after_records(sorter), sorter->count, buckets, error);
+    }
+    *are_found = splitters->count;
+    kf_lock_drop(&splitters->lock);
+    return ok;
+}
+
+size_t kf_sorter_bucket_memory(const kf_sorter *sorter) {
+    size_t most = 0;
+    for (size_t bucket = 0; sorter->dealt && bucket < KF_MOST_BUCKETS; bucket++)
+        most = KF_MAX(most, kf_bucket_memory(sorter->dealt[bucket]));
+    return most;
+}
+
+/* Counts them as dealt, if that leaves every bucket small enough. */
+static bool add_to_buckets(kf_sorter *sorter, const kf_bucket_size *sizes) {
+    const kf_splitters *splitters = sorter->splitters;
+    size_t limit =
+        sorter->space.stress ? 16 * sorter->space.stress : KF_MIN(sorter->space.memory / 8, splitters->bucket_memory);
+    for (size_t bucket = 0; bucket <= splitters->count; bucket++)
+        if (kf_bucket_memory(sorter->dealt[bucket]) + kf_bucket_memory(sizes[bucket]) > limit)
+            return false;
+    for (size_t bucket = 0; bucket <= splitters->count; bucket++) {
+        sorter->dealt[bucket].bytes += sizes[bucket].bytes;
+        sorter->dealt[bucket].records += sizes[bucket].records;
+    }
+    return true;
+}
+
+/* Leaves the run empty, and the sorter without splitters, if the buffer is to be sorted after all. */
+static bool deal_buffer(kf_sorter *sorter, bool is_full, bool spills, kf_sorted_run *run, kf_error *error) {
+    const kf_splitters *splitters = sorter->splitters;
+    bool deals = buffered(sorter) <= LARGEST_DEALT * sorter->count && measure(sorter).marks <= mark_limit(sorter) / 2;
+    if ((deals && !find_splitters(sorter, is_full, &deals, error)) ||
+        (deals && !sorter->dealt && !(sorter->dealt = KF_NEW(kf_bucket_size, KF_MOST_BUCKETS, error))))
+        return false;
+    uint16_t *buckets = after_records(sorter);
+    char *spare = (char *)(buckets + sorter->count);
+    kf_bucket_size sizes[KF_MOST_BUCKETS];
+    deals = deals && (!spills || kf_dealt_size(splitters, buffered(sorter)) <=
+                                     (size_t)(sorter->buffer.data + sorter->buffer.size - spare));
+    if (deals) {
+        memset(sizes, 0, (splitters->count + 1) * sizeof *sizes);
+        kf_splitters_classify(splitters, sorter->buffer.data, sorter->count, buckets, sizes);
+    }
+    if (!deals || !add_to_buckets(sorter, sizes)) {
+        sorter->splitters = NULL;
+        return true;
+    }
+    *run = (kf_sorted_run){.size = kf_dealt_size(splitters, buffered(sorter)), .splitters = splitters};
+    return (!spills || place_in_file(sorter, run, error)) &&
+           kf_run_deal(run, &(kf_classified){sorter->buffer.data, sorter->count, buckets, sizes}, spare, error);
+}
+
 /* Combining is the merger's job, so a run that needs it is merged on its own. */
-static bool flush(kf_sorter *sorter, kf_error *error) {
+static bool flush(kf_sorter *sorter, bool is_full, kf_error *error) {
     if (!sorter->count)
         return true;
-    bool spills = !fits_in_memory(sorter, (size_t)(sorter->at - sorter->buffer.data)),
-         combines = sorter->order->combine;
+    bool spills = !fits_in_memory(sorter, buffered(sorter)), combines = sorter->order->combine;
     kf_sorted_run plain = {0}, run = {0};
-    bool ok = write_buffer(sorter, spills && !combines, combines ? &plain : &run, error) &&
+    bool ok = (!sorter->splitters || deal_buffer(sorter, is_full, spills, &run, error)) &&
+              (run.splitters || write_buffer(sorter, spills && !combines, combines ? &plain : &run, error)) &&
               (!combines || merge_runs(sorter, &plain, 1, spills, &run, error));
     kf_run_release(&plain);
     sorter->counters.records += sorter->count;
@@ -194,8 +270,7 @@ static bool merge_last(kf_sorter *sorter, size_t excess, bool *did_merge, kf_err
 
 /* A small sort takes a small buffer and ordinary pages. */
 static bool provide_buffer(kf_sorter *sorter, size_t capacity, kf_error *error) {
-    size_t used = sorter->count ? (size_t)(sorter->at - sorter->buffer.data) : 0,
-           size = capacity + 2 * (size_t)KF_SLACK;
+    size_t used = buffered(sorter), size = capacity + 2 * (size_t)KF_SLACK;
     if (size > sorter->buffer.size) {
         kf_pages larger;
         if (!kf_pages_init(&larger, size, error))
@@ -212,8 +287,7 @@ static bool provide_buffer(kf_sorter *sorter, size_t capacity, kf_error *error) 
 }
 
 static bool has_room(kf_sorter *sorter, size_t needed) {
-    size_t used = sorter->count ? (size_t)(sorter->at - sorter->buffer.data) : 0,
-           limit = KF_MAX(run_limit(sorter), needed);
+    size_t used = buffered(sorter), limit = KF_MAX(run_limit(sorter), needed);
     sorter->room =
         KF_MIN(sorter->capacity - used - sorter->count * 2 * sizeof(kf_sort_entry), limit - KF_MIN(used, limit));
     return sorter->room >= needed;
@@ -228,7 +302,7 @@ bool kf_sorter_make_room(kf_sorter *sorter, size_t size, kf_error *error) {
     if (sorter->buffer.size + needed < limit && !sorter->counters.runs)
         return provide_buffer(sorter, limit, error) && kf_sorter_make_room(sorter, size, error);
     sorter->room = 0;
-    bool ok = flush(sorter, error);
+    bool ok = flush(sorter, true, error);
     for (bool did_merge = true; ok && did_merge;)
         ok = merge_last(sorter, 0, &did_merge, error);
     return ok && provide_buffer(sorter, KF_MAX(limit, needed), error) && has_room(sorter, needed);
@@ -266,7 +340,7 @@ bool kf_sorter_add_pair(kf_sorter *sorter, kf_pair pair, kf_error *error) {
 }
 
 bool kf_sorter_finish(kf_sorter *sorter, size_t window_memory, kf_error *error) {
-    bool ok = flush(sorter, error);
+    bool ok = flush(sorter, false, error);
     kf_pages_release(&sorter->buffer);
     sorter->room = 0;
     window_memory =

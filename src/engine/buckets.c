@@ -1,0 +1,65 @@
+#include "engine/buckets.h"
+
+void kf_buckets_release(kf_buckets *buckets) {
+    kf_buffer_release(&buckets->records);
+    kf_buffer_release(&buckets->entries);
+}
+
+void kf_buckets_open(kf_buckets *buckets, kf_text low, kf_text high) {
+    if (!buckets->cursor_count)
+        return;
+    const kf_sorted_run *run = buckets->cursors->run;
+    size_t count = run->splitters->count, first = low.data ? kf_run_marks_before(run, buckets->order, low) : 0;
+    if (low.data && first < count && !buckets->order->together)
+        first += kf_text_equal(low, kf_splitter(run->splitters, first));
+    buckets->at = buckets->end = NULL;
+    buckets->low = low, buckets->high = high;
+    buckets->next = buckets->first = first;
+    buckets->last = high.data ? kf_run_marks_before(run, buckets->order, high) : count;
+    for (size_t i = 0; i < buckets->cursor_count; i++)
+        kf_cursor_open_blocks(&buckets->cursors[i], first, buckets->last);
+}
+
+/* The first entry that is not before the bound. */
+static const kf_sort_entry *find(const kf_buckets *buckets, kf_text bound) {
+    const kf_sort_entry *low = buckets->at;
+    for (const kf_sort_entry *high = buckets->end; low < high;) {
+        const kf_sort_entry *middle = low + (high - low) / 2;
+        if (kf_order_is_before(buckets->order, kf_entry_key(buckets->records.data, *middle), bound))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool collect(kf_buckets *buckets, size_t *count, kf_error *error) {
+    kf_cursor *end = buckets->cursors + buckets->cursor_count;
+    for (kf_cursor *cursor = buckets->cursors; cursor < end; cursor++)
+        if (!kf_cursor_next_block(cursor, error))
+            return false;
+    buckets->records.size = 0;
+    for (kf_cursor *cursor = buckets->cursors; cursor < end; cursor++) {
+        *count += (uint32_t)kf_load64(cursor->at);
+        kf_buffer_add_text(&buckets->records, kf_text_between(cursor->at + KF_BUCKET_HEADER, cursor->end));
+    }
+    return kf_buffer_check(&buckets->records, error);
+}
+
+bool kf_buckets_refill(kf_buckets *buckets, kf_error *error) {
+    for (; buckets->cursor_count && buckets->at == buckets->end && buckets->next <= buckets->last; buckets->next++) {
+        size_t count = 0, depth = kf_bucket_depth(buckets->cursors->run->splitters, buckets->next);
+        if (!collect(buckets, &count, error))
+            return false;
+        kf_sort_entry *entries = (kf_sort_entry *)kf_buffer_room(&buckets->entries, 2 * count * sizeof *entries);
+        if (!entries)
+            return kf_out_of_memory(error);
+        kf_radix_sort(buckets->order, buckets->records.data, count, depth, entries);
+        buckets->at = entries, buckets->end = entries + count;
+        if (buckets->next == buckets->first && buckets->low.data)
+            buckets->at = find(buckets, buckets->low);
+        if (buckets->next == buckets->last && buckets->high.data)
+            buckets->end = find(buckets, buckets->high);
+    }
+    return true;
+}
