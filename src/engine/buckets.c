@@ -1,5 +1,7 @@
 #include "engine/buckets.h"
 
+enum { PREFETCHED = 512 };
+
 void kf_buckets_release(kf_buckets *buckets) {
     kf_buffer_release(&buckets->records);
     kf_buffer_release(&buckets->entries);
@@ -33,29 +35,38 @@ static const kf_sort_entry *find(const kf_buckets *buckets, kf_text bound) {
     return low;
 }
 
-static bool collect(kf_buckets *buckets, size_t *count, kf_error *error) {
+static bool sort_bucket(kf_buckets *buckets, size_t bucket, kf_error *error) {
     kf_cursor *end = buckets->cursors + buckets->cursor_count;
-    for (kf_cursor *cursor = buckets->cursors; cursor < end; cursor++)
+    buckets->records.size = buckets->entries.size = 0;
+    for (kf_cursor *cursor = buckets->cursors; cursor < end; cursor++) {
+        cursor->next_block = kf_run_offset(cursor->run, bucket);
         if (!kf_cursor_next_block(cursor, error))
             return false;
-    buckets->records.size = 0;
+    }
+    size_t count = 0;
     for (kf_cursor *cursor = buckets->cursors; cursor < end; cursor++) {
-        *count += (uint32_t)kf_load64(cursor->at);
+        for (size_t ahead = 0; cursor + 1 < end && ahead < PREFETCHED; ahead += 64)
+            __builtin_prefetch(cursor[1].at + ahead);
+        count += (uint32_t)kf_load64(cursor->at);
         kf_buffer_add_text(&buckets->records, kf_text_between(cursor->at + KF_BUCKET_HEADER, cursor->end));
     }
-    return kf_buffer_check(&buckets->records, error);
+    kf_sort_entry *entries = (kf_sort_entry *)kf_buffer_room(&buckets->entries, 2 * count * sizeof *entries);
+    if (!entries || buckets->records.failed)
+        return kf_out_of_memory(error);
+    kf_radix_sort(buckets->order, buckets->records.data, count,
+                  kf_bucket_depth(buckets->cursors->run->splitters, bucket), entries);
+    kf_buffer_end_at(&buckets->entries, entries + count);
+    buckets->sorted = bucket;
+    return true;
 }
 
 bool kf_buckets_refill(kf_buckets *buckets, kf_error *error) {
     for (; buckets->cursor_count && buckets->at == buckets->end && buckets->next <= buckets->last; buckets->next++) {
-        size_t count = 0, depth = kf_bucket_depth(buckets->cursors->run->splitters, buckets->next);
-        if (!collect(buckets, &count, error))
+        /* Many ranges may lie within one bucket. */
+        if ((!buckets->entries.size || buckets->sorted != buckets->next) && !sort_bucket(buckets, buckets->next, error))
             return false;
-        kf_sort_entry *entries = (kf_sort_entry *)kf_buffer_room(&buckets->entries, 2 * count * sizeof *entries);
-        if (!entries)
-            return kf_out_of_memory(error);
-        kf_radix_sort(buckets->order, buckets->records.data, count, depth, entries);
-        buckets->at = entries, buckets->end = entries + count;
+        buckets->at = (const kf_sort_entry *)buckets->entries.data;
+        buckets->end = buckets->at + buckets->entries.size / sizeof *buckets->at;
         if (buckets->next == buckets->first && buckets->low.data)
             buckets->at = find(buckets, buckets->low);
         if (buckets->next == buckets->last && buckets->high.data)

@@ -12,6 +12,7 @@ typedef struct {
 
     const kf_sort_entry *at, *end; /* what is left of the current bucket; the caller moves `at` on */
     kf_buffer records, entries;
+    size_t sorted; /* the bucket that those hold */
     kf_text low, high;
     size_t next, first, last;
 } kf_buckets;

@@ -297,8 +297,8 @@ static size_t take_dealt(kf_merger *merger) {
     size_t count = KF_MIN(KF_MERGED_AT_ONCE, (size_t)(merger->buckets.end - entries));
     for (size_t i = 0; i < count; i++) {
         merger->merged[i] = kf_entry_record(records, entries[i]);
-        __builtin_prefetch(merger->merged[i]);
-        __builtin_prefetch(merger->merged[i] + 48);
+        if (i < KF_LOOKAHEAD)
+            kf_prefetch_record(merger->merged[i]);
     }
     merger->buckets.at += count;
     return count;

@@ -9,7 +9,7 @@
 
 #include "engine/buckets.h"
 
-enum { KF_MOST_RUNS = 0x7fff, KF_MERGED_AT_ONCE = 32, KF_LEAST_WINDOW = 2 * KF_BLOCK_SIZE + 4096 };
+enum { KF_MOST_RUNS = 0x7fff, KF_MERGED_AT_ONCE = 128, KF_LOOKAHEAD = 12, KF_LEAST_WINDOW = 2 * KF_BLOCK_SIZE + 4096 };
 
 typedef struct {
     bool has_record;
@@ -31,7 +31,8 @@ typedef struct {
     size_t patience;                /* ties for each player before the stem grows */
     bool is_paused, is_plain;
     struct kf_player *stalled; /* at the end of its block, which stays until its records have been read */
-    const char *winners[KF_MERGED_AT_ONCE], *merged[KF_MERGED_AT_ONCE]; /* of the tree; of that and the buckets */
+    const char *winners[KF_MERGED_AT_ONCE],
+        *merged[KF_MERGED_AT_ONCE + KF_LOOKAHEAD]; /* of the tree; of that and the buckets */
     size_t winner_count, winners_taken, merged_count, taken;
     kf_buffer combined, stem, last_key;
 } kf_merger;
@@ -51,6 +52,7 @@ bool kf_merger_advance_slowly(kf_merger *merger, kf_error *error);
 KF_INLINE bool kf_merger_advance(kf_merger *merger, kf_error *error) {
     if (KF_UNLIKELY(merger->taken == merger->merged_count || !merger->is_plain))
         return kf_merger_advance_slowly(merger, error);
+    kf_prefetch_record(merger->merged[merger->taken + KF_LOOKAHEAD]);
     kf_pair pair = kf_pair_at(merger->merged[merger->taken++]);
     merger->key = kf_pair_key(pair);
     merger->value = (kf_text){pair.key + pair.key_size, pair.value_size};

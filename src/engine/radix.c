@@ -1,5 +1,6 @@
-/* Most significant digit first, on small fixed entries. Each digit starts at the highest bit in which its bucket's
- * entries differ, so bytes that they share cost nothing. Entries that tie are reloaded with the next 12 bytes.
+/* A radix sort of small fixed entries. Each digit starts at a bit in which the entries differ, so bytes that they share
+ * cost nothing. They are split by their first digit until they fit the cache. Two more digits, the lower one first,
+ * then leave few out of order. Entries that tie are reloaded with the next 12 bytes.
  *
  * A job's own comparator is called only afterwards, and only on distinct keys: the radix sort has already brought
  * equal ones together, in input order. */
@@ -7,24 +8,33 @@
 
 #include <stdlib.h>
 
-enum { KEY_BYTES = 12, OFFSET_BITS = 32, MOST_DIGIT_BITS = 11, FEW = 32, PLACE_BITS = 5, CACHED = 4096 };
+enum { KEY_BYTES = 12, OFFSET_BITS = 32, MOST_DIGIT_BITS = 11, FEW = 8, SMALL = 48, CACHED = 4096 };
 
-/* The number of low bits outside of which all keys agree, or 0 if they agree in all. */
-KF_INLINE unsigned varying_bits(const kf_sort_entry *entries, size_t count) {
-    kf_uint128 differences = 0;
-    for (size_t i = 1; i < count; i++)
-        differences |= entries[i] ^ entries[0];
-    uint64_t high = (uint64_t)(differences >> 64), low = (uint64_t)differences;
-    if (high)
-        return 128 - (unsigned)__builtin_clzll(high);
-    return low >> OFFSET_BITS ? 64 - (unsigned)__builtin_clzll(low) : 0;
+/* The bits in which the keys differ. */
+KF_INLINE kf_uint128 find_differences(const kf_sort_entry *entries, size_t count) {
+    typedef uint64_t two __attribute__((vector_size(16), may_alias));
+    const two *words = (const two *)entries;
+    two even = {0}, odd = {0};
+#pragma GCC unroll 4
+    for (size_t i = count % 2; i < count; i += 2)
+        even |= words[i] ^ *words, odd |= words[i + 1] ^ *words;
+    return (kf_uint128)(even[1] | odd[1]) << 64 | (even[0] | odd[0]) >> OFFSET_BITS << OFFSET_BITS;
 }
 
 typedef struct {
     size_t byte;
-    unsigned shift;
+    unsigned shift, lowest_bit;
     uint32_t mask;
 } digit;
+
+/* Takes the highest of the differences, and up to `width` bits with it. */
+KF_INLINE digit take_digit(kf_uint128 *differences, unsigned width) {
+    uint64_t high = (uint64_t)(*differences >> 64), low = (uint64_t)*differences | UINT64_C(1) << OFFSET_BITS;
+    unsigned top = (unsigned)(high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll(low));
+    unsigned lowest_bit = KF_MAX(top - width, OFFSET_BITS), byte = (top - 1) / 8 - 3;
+    *differences &= ((kf_uint128)1 << lowest_bit) - 1;
+    return (digit){byte, lowest_bit - 8 * byte, lowest_bit, (1U << (top - lowest_bit)) - 1};
+}
 
 KF_INLINE uint32_t digit_of(const kf_sort_entry *entry, digit place) {
     uint32_t bits;
@@ -32,37 +42,32 @@ KF_INLINE uint32_t digit_of(const kf_sort_entry *entry, digit place) {
     return bits >> place.shift & place.mask;
 }
 
-KF_INLINE void count_lower(int64_t *restrict ranks, const int64_t *restrict keys, size_t count, size_t width) {
-    for (size_t i = 0; i < width; i++)
-        ranks[i] = keys[0] < keys[i];
-    for (size_t other = 1; other < count; other++)
-        for (size_t i = 0; i < width; i++)
-            ranks[i] += keys[other] < keys[i];
+KF_INLINE void counts_to_starts(uint32_t *counts, digit place) {
+#pragma GCC unroll 8
+    for (uint32_t value = 0, total = 0; value <= place.mask; value++) {
+        uint32_t count = counts[value];
+        counts[value] = total;
+        total += count;
+    }
 }
 
-/* Up to FEW entries, which agree above their `top` bits. Counting, for all at once, how many have a lower short key
- * places them without the mispredicted branch that insertion pays for each. Returns whether any keys tie. */
-KF_INLINE bool sort_few(kf_sort_entry *to, const kf_sort_entry *from, size_t count, unsigned top) {
-    int64_t keys[FEW], ranks[FEW];
-    kf_sort_entry copy[FEW];
-    size_t byte = KF_MAX((top + 7) / 8, 12) - 8;
-    if (from == to)
-        from = memcpy(copy, from, count * sizeof *from);
-    for (size_t i = 0; i < FEW; i++)
-        keys[i] = (int64_t)i;
-    for (size_t i = 0; i < count; i++)
-        keys[i] = (int64_t)(kf_load64((const char *)&from[i] + byte) >> 1 >> PLACE_BITS << PLACE_BITS | i);
-    if (count <= FEW / 2)
-        count_lower(ranks, keys, count, FEW / 2);
-    else
-        count_lower(ranks, keys, count, FEW);
-    for (size_t i = 0; i < count; i++)
-        to[ranks[i]] = from[i];
+KF_INLINE void distribute(kf_sort_entry *to, const kf_sort_entry *from, size_t count, digit place, uint32_t *starts,
+                          bool is_cached) {
+    counts_to_starts(starts, place);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        kf_sort_entry *next = &to[starts[digit_of(&from[i], place)]++];
+        *next = from[i];
+        if (!is_cached)
+            __builtin_prefetch(next + 8, 1);
+    }
+}
+
+/* This and the other sorts return whether any keys tie. */
+KF_INLINE bool sort_few(kf_sort_entry *to, const kf_sort_entry *from, size_t count) {
     bool has_ties = false;
-    for (size_t i = 1; i < count; i++) {
-        if (KF_LIKELY((kf_load64((char *)&to[i] + byte) ^ kf_load64((char *)&to[i - 1] + byte)) >> (PLACE_BITS + 1)))
-            continue;
-        kf_sort_entry entry = to[i];
+    for (size_t i = 0; i < count; i++) {
+        kf_sort_entry entry = from[i];
         size_t at = i;
         for (; at && to[at - 1] > entry; at--)
             to[at] = to[at - 1];
@@ -72,53 +77,67 @@ KF_INLINE bool sort_few(kf_sort_entry *to, const kf_sort_entry *from, size_t cou
     return has_ties;
 }
 
-/* Returns whether any keys tie. `warm` has room for CACHED entries, unless it is NULL. */
-KF_HOT static bool sort_entries(kf_sort_entry *from, kf_sort_entry *spare, kf_sort_entry *result, size_t count,
-                                kf_sort_entry *warm) {
-    unsigned top = varying_bits(from, count);
-    if (!top) {
-        if (result != from)
-            memcpy(result, from, count * sizeof *from);
-        return count > 1;
-    }
+KF_INLINE bool keep_tied(kf_sort_entry *to, const kf_sort_entry *from, size_t count) {
+    if (to != from)
+        memcpy(to, from, count * sizeof *from);
+    return true;
+}
+
+/* Both `count` and the room in `warm` are CACHED at most. */
+KF_HOT static bool sort_cached(kf_sort_entry *to, const kf_sort_entry *from, size_t count, kf_sort_entry *warm) {
     if (count <= FEW)
-        return sort_few(result, from, count, top);
-    if (warm && count <= CACHED)
-        spare = warm, warm = NULL;
-    unsigned width = KF_MIN(MOST_DIGIT_BITS, 63 - (unsigned)__builtin_clzll(count));
-    width = KF_MIN(width, top - OFFSET_BITS); /* so that equal keys stay in one bucket */
-    digit place = {(top - 1) / 8 - 3, 0, (1U << width) - 1};
-    place.shift = top - width - 8 * (unsigned)place.byte;
-    uint32_t ends[1 << MOST_DIGIT_BITS];
-    memset(ends, 0, sizeof *ends << width);
+        return sort_few(to, from, count);
+    kf_uint128 differences = find_differences(from, count);
+    if (!differences)
+        return keep_tied(to, from, count);
+    unsigned width = (70 - (unsigned)__builtin_clzll(count)) / 2;
+    const digit high = take_digit(&differences, width), low = take_digit(&differences, width);
+    uint32_t highs[1 << 9], lows[1 << 9];
+    memset(highs, 0, sizeof *highs << width);
+    memset(lows, 0, sizeof *lows << width);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        highs[digit_of(&from[i], high)]++, lows[digit_of(&from[i], low)]++;
+    distribute(warm, from, count, low, lows, true);
+    distribute(to, warm, count, high, highs, true);
+
+    const kf_uint128 sorted_bits = ~(kf_uint128)0 << low.lowest_bit;
+    bool has_ties = false;
+    for (kf_sort_entry *at = to + 1, *end = to + count; at < end; at++) {
+        if (KF_LIKELY(*at > (at[-1] | UINT32_MAX)))
+            continue;
+        kf_sort_entry *first = at - 1;
+        while (first > to && !((first[-1] ^ *first) & sorted_bits))
+            first--;
+        while (++at < end && !((*at ^ *first) & sorted_bits))
+            ;
+        has_ties |= sort_cached(first, first, (size_t)(at - first), warm);
+    }
+    return has_ties;
+}
+
+/* `to` is `from` or `spare`. */
+KF_HOT static bool sort_entries(kf_sort_entry *to, kf_sort_entry *from, kf_sort_entry *spare, size_t count,
+                                kf_sort_entry *warm) {
+    if (count <= CACHED)
+        return sort_cached(to, from, count, warm);
+    kf_uint128 differences = find_differences(from, count);
+    if (!differences)
+        return keep_tied(to, from, count);
+    const digit place = take_digit(&differences, MOST_DIGIT_BITS);
+    uint32_t ends[1 << MOST_DIGIT_BITS] = {0};
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         ends[digit_of(&from[i], place)]++;
-    uint32_t sizes[(1 << MOST_DIGIT_BITS) + 1];
-    size_t buckets = 0;
-#pragma GCC unroll 4
-    for (uint32_t bucket = 0, total = 0; bucket <= place.mask; bucket++) {
-        uint32_t size = sizes[buckets] = ends[bucket];
-        buckets += size != 0;
-        ends[bucket] = total;
-        total += size;
-    }
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        kf_sort_entry *to = &spare[ends[digit_of(&from[i], place)]++];
-        *to = from[i];
-        if (count > CACHED)
-            __builtin_prefetch(to + 8, 1);
-    }
+    distribute(spare, from, count, place, ends, false);
 
-    /* Small buckets are sorted together, as many as make a few entries. */
+    /* Small buckets are sorted together. */
     bool has_ties = false;
-    for (size_t bucket = 0, start = 0, size; bucket < buckets; start += size) {
-        size = sizes[bucket++];
-        while (bucket < buckets && size + sizes[bucket] <= FEW)
-            size += sizes[bucket++];
-        has_ties |= size <= FEW ? sort_few(result + start, spare + start, size, top)
-                                : sort_entries(spare + start, from + start, result + start, size, warm);
+    for (size_t value = 0, start = 0, end; start < count; start = end) {
+        do
+            end = ends[value++];
+        while (value <= place.mask && ends[value] - start <= SMALL);
+        has_ties |= sort_entries(to + start, spare + start, from + start, end - start, warm);
     }
     return has_ties;
 }
@@ -130,7 +149,7 @@ KF_INLINE kf_sort_entry make_entry(kf_pair pair, size_t depth, uint32_t offset) 
 /* The entries hold their keys' bytes from `depth` on. */
 static void sort_from(const char *records, kf_sort_entry *entries, kf_sort_entry *spare, size_t count, size_t depth,
                       size_t longest, kf_sort_entry *warm) {
-    if (!sort_entries(entries, spare, entries, count, warm))
+    if (!sort_entries(entries, entries, spare, count, warm))
         return;
     depth += KEY_BYTES;
     for (size_t start = 0, end; depth < longest && start + 1 < count; start = end) {

@@ -33,6 +33,12 @@ KF_INLINE const char *kf_pair_end(kf_pair pair) {
     return pair.key + pair.key_size + pair.value_size;
 }
 
+/* It may be NULL. */
+KF_INLINE void kf_prefetch_record(const char *record) {
+    __builtin_prefetch(record);
+    __builtin_prefetch((const char *)((uintptr_t)record + 48));
+}
+
 /* Returns where the key goes. */
 KF_INLINE char *kf_put_record_header(char *out, size_t key_size, size_t value_size) {
     if (KF_LIKELY((key_size < KF_LONG_RECORD) & (value_size <= UINT8_MAX))) {
@@ -52,10 +58,16 @@ KF_INLINE kf_uint128 kf_short_prefix(const char *key, size_t size) {
            __builtin_bswap64(kf_load64(key + 8) & kf_load64(mask + 8));
 }
 
-/* Up to 16 bytes of a key from `depth` on. Sizes vary from key to key, so this has no branch. */
+/* The same for eight bytes, and any size. */
+KF_INLINE uint64_t kf_key_word(const char *key, size_t size) {
+    uint64_t word = __builtin_bswap64(kf_load64(key));
+    return size >= 8 ? word : word & ~(UINT64_MAX >> 8 * size);
+}
+
+/* Up to 16 bytes of a key from `depth` on, which is within it. Sizes vary from key to key, so this has no branch. */
 KF_INLINE kf_uint128 kf_key_prefix(kf_pair pair, size_t depth) {
-    size_t start = KF_MIN(depth, pair.key_size), size = pair.key_size - start;
-    return kf_short_prefix(pair.key + start, size - ((size - 16) & (0 - (size_t)(size > 16))));
+    size_t size = pair.key_size - depth;
+    return kf_short_prefix(pair.key + depth, size - ((size - 16) & (0 - (size_t)(size > 16))));
 }
 
 /* Both need KF_SLACK. Keys are prefix-free, so a key that is too short differs before its end. */
@@ -65,8 +77,12 @@ KF_INLINE bool kf_key_starts_with(kf_text key, kf_text prefix) {
     return kf_short_prefix(key.data, prefix.size) == kf_short_prefix(prefix.data, prefix.size);
 }
 
+/* Both need KF_SLACK. */
 KF_INLINE bool kf_key_is_below(kf_text a, kf_text b) {
-    return memcmp(a.data, b.data, KF_MIN(a.size, b.size)) < 0;
+    size_t size = KF_MIN(a.size, b.size), at = 0;
+    while (at + 8 < size && kf_load64(a.data + at) == kf_load64(b.data + at))
+        at += 8;
+    return kf_key_word(a.data + at, size - at) < kf_key_word(b.data + at, size - at);
 }
 
 /* Makes `copy` hold just these bytes, which need KF_SLACK. */

@@ -145,9 +145,7 @@ KF_HOT static bool write_buffer(kf_sorter *sorter, bool spills, kf_sorted_run *r
     kf_run_writer writer = {.run = run};
     bool ok = start_run(sorter, &writer, size, spills, 1, error);
     for (size_t i = 0; ok && i < count; i++) {
-        const char *ahead = kf_entry_record(records, entries[KF_MIN(i + PREFETCH_DISTANCE, count - 1)]);
-        __builtin_prefetch(ahead);
-        __builtin_prefetch(ahead + 40);
+        kf_prefetch_record(kf_entry_record(records, entries[KF_MIN(i + PREFETCH_DISTANCE, count - 1)]));
         ok = kf_run_writer_add(&writer, kf_pair_at(kf_entry_record(records, entries[i])), error);
     }
     return kf_run_writer_finish(&writer, ok, error);
@@ -328,6 +326,32 @@ bool kf_sorter_end_unusual(kf_sorter *sorter, size_t key_size, size_t value_size
     if (key_size >= KF_LONG_RECORD || value_size > UINT8_MAX)
         memmove(sorter->at + KF_LONG_HEADER, key, key_size + value_size);
     kf_sorter_keep(sorter, kf_put_record_header(sorter->at, key_size, value_size) + key_size + value_size);
+    return true;
+}
+
+KF_HOT bool kf_sorter_add_all(kf_sorter *sorter, const kf_text *keys, const kf_text *values, size_t count,
+                              kf_error *error) {
+    enum { SHORT_KEY = 32, SHORT_VALUE = 64, MOST = SHORT_KEY + SHORT_VALUE + KF_RECORD_OVERHEAD };
+    size_t done = 0;
+    if (count * MOST <= sorter->room && sorter->key_offset == KF_SHORT_HEADER) {
+        char *at = sorter->at;
+        for (; done < count && keys[done].size <= SHORT_KEY && values[done].size <= SHORT_VALUE; done++) {
+            const kf_text key = keys[done], value = values[done];
+            __builtin_prefetch(at + 1024, 1);
+            at = kf_copy_short(kf_copy_short(kf_put_record_header(at, key.size, value.size), key.data, key.size),
+                               value.data, value.size);
+        }
+        sorter->room -= (size_t)(at - sorter->at) + done * 2 * sizeof(kf_sort_entry);
+        sorter->count += done;
+        sorter->at = at;
+    }
+    for (; done < count; done++) {
+        uint8_t *out = kf_sorter_begin(sorter, keys[done].size + values[done].size, error);
+        uint8_t *key_end = out ? kf_copy_short(out, keys[done].data, keys[done].size) : NULL;
+        if (!out ||
+            !kf_sorter_end(sorter, key_end, kf_copy_short(key_end, values[done].data, values[done].size), error))
+            return false;
+    }
     return true;
 }
 

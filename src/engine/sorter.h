@@ -67,6 +67,8 @@ KF_INLINE bool kf_sorter_end(kf_sorter *sorter, const uint8_t *key_end, const ui
     return true;
 }
 
+/* Adds a record for each key and value, which need KF_SLACK. */
+bool kf_sorter_add_all(kf_sorter *sorter, const kf_text *keys, const kf_text *values, size_t count, kf_error *error);
 /* Adds a record of a run, whose key has its part already. */
 bool kf_sorter_add_pair(kf_sorter *sorter, kf_pair pair, kf_error *error);
 

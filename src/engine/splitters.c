@@ -22,9 +22,7 @@ static size_t shared_size(kf_text a, kf_text b) {
 KF_INLINE uint64_t word_after(kf_text stem, kf_text key) {
     if (KF_UNLIKELY(stem.size) && !kf_key_starts_with(key, stem))
         return kf_key_is_below(key, stem) ? 0 : UINT64_MAX;
-    size_t size = key.size - stem.size;
-    uint64_t word = __builtin_bswap64(kf_load64(key.data + stem.size));
-    return KF_LIKELY(size >= 8) ? word : word & ~(UINT64_MAX >> 8 * size);
+    return kf_key_word(key.data + stem.size, key.size - stem.size);
 }
 
 static void plant_tree(kf_splitters *splitters) {
@@ -46,12 +44,14 @@ bool kf_splitters_choose(kf_splitters *splitters, const char *records, const kf_
     size_t found = 0;
     uint64_t last = 0;
     for (size_t i = 1; i < buckets; i++) {
-        kf_text key = kf_entry_key(records, entries[i * count / buckets]);
-        if (word_after(stem, key) > last) {
-            last = word_after(stem, key);
-            kf_buffer_add_text(&splitters->keys, key);
-            splitters->key_ends[++found] = (uint32_t)splitters->keys.size;
-        }
+        const kf_sort_entry *entry = entries + i * count / buckets;
+        if (word_after(stem, kf_entry_key(records, *entry)) == last)
+            continue;
+        last = word_after(stem, kf_entry_key(records, *entry));
+        while (entry > entries && word_after(stem, kf_entry_key(records, entry[-1])) == last)
+            entry--; /* so that ties mostly go one way */
+        kf_buffer_add_text(&splitters->keys, kf_entry_key(records, *entry));
+        splitters->key_ends[++found] = (uint32_t)splitters->keys.size;
     }
     if (!kf_buffer_check(&splitters->keys, error))
         return false;
@@ -68,7 +68,7 @@ size_t kf_bucket_depth(const kf_splitters *splitters, size_t bucket) {
     return is_inner ? shared_size(kf_splitter(splitters, bucket - 1), kf_splitter(splitters, bucket)) : 0;
 }
 
-static size_t settle_tie(const kf_splitters *splitters, kf_text key, size_t bucket) {
+KF_INLINE size_t settle_tie(const kf_splitters *splitters, kf_text key, size_t bucket) {
     bucket = KF_MIN(bucket, splitters->count);
     return bucket - (bucket && kf_key_is_below(key, kf_splitter(splitters, bucket - 1)));
 }

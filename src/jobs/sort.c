@@ -9,7 +9,7 @@ enum { CACHE_BITS = 12, STRIP = 32 };
 /* Readings repeat, and looking one's encoding up is quicker than dividing it into digits. */
 typedef struct {
     int64_t tag;
-    uint8_t size, bytes[15];
+    uint64_t bytes; /* up to seven, and then how many */
 } cached_number;
 
 typedef struct {
@@ -31,23 +31,7 @@ static void mapper_release(void *mapper) {
     kf_buffer_release(&((sort_mapper *)mapper)->tails);
 }
 
-KF_INLINE uint8_t *put_number(sort_mapper *mapper, uint8_t *out, const kf_column *column, size_t row, bool descending) {
-    if (KF_UNLIKELY(column->is_wide)) {
-        kf_decimal value = column->wide[row];
-        return kf_put_ordered_decimal(out, (kf_decimal){descending ? -value.digits : value.digits, value.exponent});
-    }
-    int64_t narrow = descending ? -column->values[row] : column->values[row], tag = narrow * 32 + 1 - column->exponent;
-    cached_number *cached = &mapper->cache[narrow & ((1 << CACHE_BITS) - 1)];
-    if (KF_UNLIKELY(cached->tag != tag)) {
-        cached->tag = tag;
-        cached->size = (uint8_t)(kf_put_ordered_decimal(out, (kf_decimal){narrow, column->exponent}) - out);
-        memcpy(cached->bytes, out, sizeof cached->bytes);
-    }
-    memcpy(out, cached->bytes, sizeof cached->bytes);
-    return out + cached->size;
-}
-
-/* A few rows' keys, but for their key columns, which are written a field at a time: one tight loop for each. */
+/* A few rows' keys, which are written a field at a time: one tight loop for each. */
 typedef struct {
     size_t first, count;
     uint8_t *start[STRIP], *end[STRIP];
@@ -59,10 +43,70 @@ KF_INLINE uint8_t *put_missing(uint8_t *out) {
     return out + 1;
 }
 
-KF_INLINE uint8_t *end_field(uint8_t *start, uint8_t *end, bool descending) {
-    if (descending)
-        kf_invert(start, end);
-    return end;
+static uint8_t *put_uncached(uint8_t *out, cached_number *cached, int64_t tag, kf_decimal value) {
+    size_t size = (size_t)(kf_put_ordered_decimal(out, value) - out);
+    if (size < sizeof cached->bytes)
+        *cached = (cached_number){tag, kf_load64(out) << 8 >> 8 | size << 56};
+    return out + size;
+}
+
+KF_INLINE void put_narrow(cached_number *cache, strip *rows, const kf_column *column, int64_t sign, bool has_missing) {
+    const int64_t *values = column->values + rows->first;
+    const uint8_t *missing = column->missing + rows->first;
+    const int exponent = column->exponent;
+#pragma GCC unroll 4
+    for (size_t i = 0, count = rows->count; i < count; i++) {
+        int64_t narrow = values[i] * sign, tag = narrow * 32 + 1 - exponent;
+        cached_number *cached = &cache[narrow & ((1 << CACHE_BITS) - 1)];
+        uint8_t *out = rows->end[i];
+        uint64_t bytes = cached->bytes;
+        kf_store64(out, bytes);
+        rows->end[i] = has_missing && missing[i]       ? put_missing(out)
+                       : KF_LIKELY(cached->tag == tag) ? out + (bytes >> 56)
+                                                       : put_uncached(out, cached, tag, (kf_decimal){narrow, exponent});
+    }
+}
+
+KF_INLINE void put_numbers(cached_number *cache, strip *rows, const kf_column *column, bool descending) {
+    int64_t sign = descending ? -1 : 1;
+    if (!column->is_wide && column->has_missing)
+        put_narrow(cache, rows, column, sign, true);
+    else if (!column->is_wide)
+        put_narrow(cache, rows, column, sign, false);
+    for (size_t i = 0, row = rows->first; column->is_wide && i < rows->count; i++, row++) {
+        kf_decimal value = {column->wide[row].digits * sign, column->wide[row].exponent};
+        rows->end[i] = column->missing[row] ? put_missing(rows->end[i]) : kf_put_ordered_decimal(rows->end[i], value);
+    }
+}
+
+/* KF_NO_TIME comes last in either direction. */
+KF_INLINE void put_integers(strip *rows, const int64_t *numbers, bool descending) {
+#pragma GCC unroll 4
+    for (size_t i = 0, first = rows->first, count = rows->count; i < count; i++) {
+        int64_t number = numbers[first + i];
+        rows->end[i] = kf_put_integer(rows->end[i], descending && number != KF_NO_TIME ? -number : number);
+    }
+}
+
+/* Five bytes hold twice the seconds of any time from year 1 to 9999, plus one if a fraction follows. */
+KF_INLINE void put_times(strip *rows, const kf_column *column, bool descending) {
+    const int64_t *seconds = column->values + rows->first, middle = INT64_C(1) << 38;
+    const uint32_t *nanos = column->nanos + rows->first;
+    const uint64_t flip = descending ? UINT64_MAX : 0;
+    uint64_t words[STRIP];
+    for (size_t i = 0; i < rows->count; i++) {
+        uint64_t word = ((uint64_t)(seconds[i] + middle) * 2 + (nanos[i] != 0)) << 24 ^ flip;
+        words[i] = __builtin_bswap64(seconds[i] == KF_NO_TIME ? UINT64_MAX : word);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0, count = rows->count; i < count; i++) {
+        uint8_t *out = rows->end[i];
+        rows->end[i] = out + 5;
+        kf_store64(out, words[i]);
+    }
+    for (size_t i = 0; column->has_nanos && i < rows->count; i++)
+        if (nanos[i] && seconds[i] != KF_NO_TIME)
+            rows->end[i] = kf_put_integer(rows->end[i], (int64_t)(nanos[i] ^ flip));
 }
 
 /* A row whose texts are too long cuts the strip short. */
@@ -70,58 +114,49 @@ static void put_texts(sort_mapper *mapper, strip *rows, const kf_batch *batch, k
     for (size_t i = 0; i < rows->count; i++) {
         kf_text text = kf_batch_text(batch, use.field, rows->first + i, &mapper->scratch);
         uint8_t *out = rows->end[i];
-        if ((rows->text_size[i] += text.size) > KF_MAX_KEY)
+        if ((rows->text_size[i] += text.size) > KF_MAX_KEY) {
             rows->count = i;
-        else
-            rows->end[i] =
-                text.size ? end_field(out, kf_put_ordered_bytes(out, text), use.descending) : put_missing(out);
+            return;
+        }
+        rows->end[i] = text.size ? kf_put_ordered_bytes(out, text) : put_missing(out);
+        if (text.size && use.descending)
+            kf_invert(out, rows->end[i]);
     }
 }
 
 KF_INLINE void put_field(sort_mapper *mapper, strip *rows, const kf_batch *batch, kf_use use) {
-    const kf_column column = batch->columns[use.field];
-    const size_t first = rows->first, count = rows->count;
-    if (!column.values) {
+    const kf_column *column = &batch->columns[use.field];
+    if (!column->values)
         put_texts(mapper, rows, batch, use);
-        return;
-    }
-    for (size_t i = 0, row = first; column.missing && i < count; i++, row++)
-        rows->end[i] = column.missing[row] ? put_missing(rows->end[i])
-                                           : put_number(mapper, rows->end[i], &column, row, use.descending);
-    for (size_t i = 0, row = first; !column.missing && i < count; i++, row++) {
-        kf_time time = {column.values[row], column.nanos ? column.nanos[row] : 0};
-        uint8_t *out = rows->end[i];
-        rows->end[i] = time.seconds == KF_NO_TIME ? put_missing(out)
-                                                  : end_field(out, kf_put_ordered_time(out, time), use.descending);
-    }
+    else if (column->missing)
+        put_numbers(mapper->cache, rows, column, use.descending);
+    else if (column->nanos)
+        put_times(rows, column, use.descending);
+    else
+        put_integers(rows, column->values, use.descending);
 }
 
 KF_HOT static bool map_strip(sort_mapper *mapper, const kf_batch *shared, strip *rows, kf_error *error) {
-    const kf_batch batch = *shared; /* a copy, which the bytes written cannot alias */
     const kf_groups *groups = &mapper->groups;
-    const int64_t *periods = groups->periods + rows->first;
-    const kf_uses order = batch.plan->wanted[0];
-    kf_sorter *sorter = mapper->mapping.sorter;
-    for (size_t i = 0, count = groups->has_period ? rows->count : 0; i < count; i++)
-        rows->end[i] = kf_put_integer(rows->end[i], periods[i]);
+    const kf_uses order = shared->plan->wanted[0];
+    for (size_t i = 0; groups->keys.ids && i < rows->count; i++) {
+        kf_text key = kf_keys_of_row(&groups->keys, rows->first + i);
+        rows->end[i] = kf_copy_short(rows->end[i], key.data, key.size);
+    }
+    if (groups->has_period)
+        put_integers(rows, groups->periods, false);
     for (size_t i = 0; i < order.count; i++)
         put_field(mapper, rows, shared, order.items[i]);
-    const size_t first = rows->first, count = rows->count;
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(batch.text + kf_batch_row_start(&batch, first + i) + 1024);
-        rows->end[i] = kf_put_integer(rows->end[i], (int64_t)kf_batch_position(&batch, first + i));
+    const kf_batch batch = *shared; /* a copy, which the bytes written cannot alias */
+    const uint64_t base = batch.chunk ? batch.chunk->position : 0;
+    kf_text keys[STRIP], lines[STRIP];
+    for (size_t i = 0, row = rows->first, count = rows->count; i < count; i++, row++) {
+        lines[i] = kf_batch_line(&batch, row);
+        __builtin_prefetch(lines[i].data + 1024);
+        uint64_t position = batch.positions ? batch.positions[row] : base + (uint64_t)(lines[i].data - batch.text);
+        keys[i] = kf_text_between(rows->start[i], kf_put_integer(rows->end[i], (int64_t)(position & INT64_MAX)));
     }
-    for (size_t i = 0; i < count; i++) {
-        kf_text key = kf_keys_of_row(&groups->keys, first + i), tail = kf_text_between(rows->start[i], rows->end[i]);
-        kf_text line = kf_batch_line(&batch, first + i);
-        uint8_t *out = kf_sorter_begin(sorter, key.size + tail.size + line.size, error);
-        if (!out)
-            return false;
-        out = kf_copy_short(key.size ? kf_copy_short(out, key.data, key.size) : out, tail.data, tail.size);
-        if (!kf_sorter_end(sorter, out, kf_copy_short(out, line.data, line.size), error))
-            return false;
-    }
-    return true;
+    return kf_sorter_add_all(mapper->mapping.sorter, keys, lines, rows->count, error);
 }
 
 static bool map(void *state, const kf_batch *batch, kf_error *error) {
@@ -132,6 +167,7 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
     for (size_t i = 0; i < order.count; i++)
         text_room = batch->columns[order.items[i].field].values ? text_room : 2 * (size_t)KF_MAX_KEY;
     size_t stride = (order.count + 2) * KF_ORDERED_MOST + text_room;
+    stride += groups->keys.uses.count ? 2 * (size_t)KF_MAX_KEY + groups->keys.uses.count * KF_ORDERED_MOST : 0;
     uint8_t *tails = (uint8_t *)kf_buffer_room(&mapper->tails, STRIP * stride);
     if (!kf_buffer_check(&mapper->tails, error) || !kf_groups_label(groups, &mapper->mapping, batch, error))
         return false;
