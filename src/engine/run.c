@@ -10,6 +10,8 @@ void kf_run_release(kf_sorted_run *run) {
     kf_pages_release(&run->pages);
     kf_buffer_release(&run->marks);
     kf_buffer_release(&run->mark_keys);
+    kf_free(run->starts);
+    run->starts = NULL;
 }
 
 static uint32_t block_size(const char *block) {
@@ -57,27 +59,35 @@ KF_HOT static void scatter(const kf_classified *from, char *out, uint32_t *ends)
     }
 }
 
+/* Writes each stretch just after its checksums, while it is in the cache. Round offsets suit the system's pages. */
+static bool end_buckets(kf_sorted_run *run, char *out, const kf_bucket_size *sizes, kf_error *error) {
+    size_t written = 0;
+    for (size_t bucket = 0; bucket <= run->splitters->count; bucket++) {
+        size_t start = run->starts[bucket], end = run->starts[bucket + 1];
+        memcpy(out + start + KF_BLOCK_HEADER, &sizes[bucket].records, KF_BUCKET_HEADER);
+        end_block(run, out + start, end - start, start);
+        size_t ready = end < run->size ? end - KF_MIN(end, (run->offset + end) % WRITE_SIZE) : end;
+        if (run->file && ready > written && !kf_file_write(run->file, out + written, ready - written, error))
+            return false;
+        written = ready;
+    }
+    return true;
+}
+
 bool kf_run_deal(kf_sorted_run *run, const kf_classified *from, char *spare, kf_error *error) {
     size_t buckets = run->splitters->count + 1;
-    if (!run->file && !take_pages(&run->pages, run->size + KF_SLACK, error))
+    if (!(run->starts = KF_NEW(uint32_t, buckets + 1, error)) ||
+        (!run->file && !take_pages(&run->pages, run->size + KF_SLACK, error)))
         return false;
-    char *out = run->file ? spare : run->pages.data;
     uint32_t ends[KF_MOST_BUCKETS];
-    for (uint32_t bucket = 0, start = 0; bucket < buckets; start = ends[bucket] + from->sizes[bucket].bytes, bucket++) {
-        if (bucket)
-            kf_buffer_add(&run->marks, &(kf_mark){.block = start}, sizeof(kf_mark));
-        ends[bucket] = start + KF_BLOCK_HEADER + KF_BUCKET_HEADER;
+    for (size_t bucket = 0; bucket < buckets; bucket++) {
+        ends[bucket] = run->starts[bucket] + KF_BLOCK_HEADER + KF_BUCKET_HEADER;
+        run->starts[bucket + 1] = ends[bucket] + from->sizes[bucket].bytes;
     }
-    if (!kf_buffer_check(&run->marks, error))
-        return false;
-    kf_buffer_shrink(&run->marks);
+    char *out = run->file ? spare : run->pages.data;
     scatter(from, out, ends);
-    for (size_t bucket = 0, start = 0; bucket < buckets; start = ends[bucket++]) {
-        memcpy(out + start + KF_BLOCK_HEADER, &from->sizes[bucket].records, KF_BUCKET_HEADER);
-        end_block(run, out + start, ends[bucket] - start, start);
-    }
-    return run->file ? kf_file_write(run->file, out, run->size, error)
-                     : kf_pages_resize(&run->pages, run->size + KF_SLACK, error);
+    return end_buckets(run, out, from->sizes, error) &&
+           (run->file || kf_pages_resize(&run->pages, run->size + KF_SLACK, error));
 }
 
 bool kf_run_writer_start(kf_run_writer *writer, uint64_t size, kf_error *error) {

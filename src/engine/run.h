@@ -27,24 +27,32 @@ typedef struct {
     size_t largest_block;
     unsigned merges; /* that its records have been through */
     kf_buffer marks, mark_keys;
-    const kf_splitters *splitters; /* if it is dealt */
+    const kf_splitters *splitters; /* if it is dealt, these two take the place of the marks */
+    uint32_t *starts;
 } kf_sorted_run;
 
 void kf_run_release(kf_sorted_run *run);
 
 static inline size_t kf_run_mark_count(const kf_sorted_run *run) {
-    return run->marks.size / sizeof(kf_mark);
+    return run->splitters ? run->splitters->count : run->marks.size / sizeof(kf_mark);
 }
 
 static inline kf_text kf_run_mark_key(const kf_sorted_run *run, size_t index) {
+    if (run->splitters)
+        return kf_splitter(run->splitters, index);
     const kf_mark *mark = (const kf_mark *)run->marks.data + index;
-    return run->splitters ? kf_splitter(run->splitters, index)
-                          : (kf_text){run->mark_keys.data + mark->key_offset, mark->key_size};
+    return (kf_text){run->mark_keys.data + mark->key_offset, mark->key_size};
 }
 
 /* Where the stretch that follows so many marks starts. */
 static inline uint64_t kf_run_offset(const kf_sorted_run *run, size_t marks) {
-    return marks > kf_run_mark_count(run) ? run->size : marks ? ((const kf_mark *)run->marks.data)[marks - 1].block : 0;
+    if (!marks || marks > kf_run_mark_count(run))
+        return marks ? run->size : 0;
+    return run->splitters ? run->starts[marks] : ((const kf_mark *)run->marks.data)[marks - 1].block;
+}
+
+static inline size_t kf_run_mark_memory(const kf_sorted_run *run) {
+    return run->splitters ? run->splitters->count * sizeof *run->starts : run->marks.capacity + run->mark_keys.capacity;
 }
 
 size_t kf_run_marks_before(const kf_sorted_run *run, const kf_order *order, kf_text bound);

@@ -10,12 +10,13 @@ enum {
     MOST_BUFFER = 48 << 20, /* larger ones sort more slowly than they save in merging */
     SHORT_RUN = 8 << 20,
     RUNS_OF_ONE_SIZE = 256,
+    SPILLS_OF_ONE_SIZE = 64,
     MOST_FAN_IN = 512,
     MARK_SHARES = 256,
     MOST_RESIDENT_RUNS = 2048,
     STRESS_FAN_IN = 3,
     PREFETCH_DISTANCE = 16,
-    DEALT_RUN = 16 << 20,
+
     SAMPLES_PER_BUCKET = 32,
     LARGEST_DEALT = 128, /* records, on average: larger ones cost more to copy once more than to merge */
 };
@@ -42,13 +43,14 @@ static size_t buffer_limit(const kf_sorter *sorter) {
     return sorter->space.stress ? 4 * sorter->space.stress : sorter->order->combine ? limit / 2 : limit;
 }
 
-/* Short runs are sorted within the cache, and just fill whole huge pages. Fewer and longer ones matter more once there
- * are many, or they are on disk, or each calls a comparator for every distinct key. */
+/* Short runs are made within the cache, and just fill whole huge pages. Fewer and longer ones matter more once there
+ * are many, or they are to be merged from disk, or each calls a comparator for every distinct key. */
 static size_t run_limit(const kf_sorter *sorter) {
-    if (sorter->splitters && sorter->counters.runs) /* one that spills is dealt into the rest of the buffer */
-        return KF_MIN(DEALT_RUN - DEALT_RUN / 128, buffer_limit(sorter) / 5 * 2);
-    size_t size = (size_t)SHORT_RUN << KF_MIN(sorter->counters.runs / RUNS_OF_ONE_SIZE, 3);
-    return sorter->counters.spills || sorter->order->compare ? MOST_BUFFER : size - size / 64;
+    size_t doublings = sorter->counters.runs / RUNS_OF_ONE_SIZE + sorter->counters.spills / SPILLS_OF_ONE_SIZE;
+    size_t size = (size_t)(SHORT_RUN - SHORT_RUN / 64) << KF_MIN(doublings, 3);
+    if (sorter->splitters) /* one that spills is dealt into the rest of the buffer */
+        return KF_MIN(size, buffer_limit(sorter) / 20 * 9);
+    return sorter->counters.spills || sorter->order->compare ? MOST_BUFFER : size;
 }
 
 static size_t mark_limit(const kf_sorter *sorter) {
@@ -65,7 +67,7 @@ static usage measure(const kf_sorter *sorter) {
     const kf_sorted_run *runs = kf_sorter_runs(sorter, &count);
     for (size_t i = 0; i < count; i++) {
         used.resident += runs[i].pages.size;
-        used.marks += runs[i].marks.capacity + runs[i].mark_keys.capacity;
+        used.marks += kf_run_mark_memory(&runs[i]);
         used.windows += kf_merger_window(&runs[i]);
     }
     return used;
@@ -82,10 +84,13 @@ static bool fits_in_memory(const kf_sorter *sorter, size_t size) {
            sorter->counters.runs < MOST_RESIDENT_RUNS;
 }
 
-static bool place_in_file(kf_sorter *sorter, kf_sorted_run *run, kf_error *error) {
+static bool place_in_file(kf_sorter *sorter, kf_sorted_run *run, uint64_t size, kf_error *error) {
     run->file = &sorter->spill;
     run->offset = sorter->spill_size;
-    return sorter->spill.owned || kf_file_open_temporary(&sorter->spill, sorter->space.temp_dir, error);
+    if (!sorter->spill.owned && !kf_file_open_temporary(&sorter->spill, sorter->space.temp_dir, error))
+        return false;
+    kf_file_reserve(run->file, run->offset, size);
+    return true;
 }
 
 /* Each run takes a small share of what is left for marks, so that there is always some left. */
@@ -94,7 +99,7 @@ static bool start_run(kf_sorter *sorter, kf_run_writer *writer, uint64_t size, b
     size_t left = mark_limit(sorter) - KF_MIN(measure(sorter).marks, mark_limit(sorter));
     writer->block_size = sorter->space.stress ? sorter->space.stress / 2 + KF_BLOCK_HEADER : KF_BLOCK_SIZE;
     writer->mark_memory = KF_MIN(left / MARK_SHARES * KF_MIN(shares, MARK_SHARES / 4), 4 * KF_MIB);
-    return (!spills || place_in_file(sorter, writer->run, error)) && kf_run_writer_start(writer, size, error);
+    return (!spills || place_in_file(sorter, writer->run, size, error)) && kf_run_writer_start(writer, size, error);
 }
 
 static bool keep_run(kf_sorter *sorter, kf_sorted_run *run, bool ok, kf_error *error) {
@@ -209,7 +214,7 @@ static bool deal_buffer(kf_sorter *sorter, bool is_full, bool spills, kf_sorted_
         return true;
     }
     *run = (kf_sorted_run){.size = kf_dealt_size(splitters, buffered(sorter)), .splitters = splitters};
-    return (!spills || place_in_file(sorter, run, error)) &&
+    return (!spills || place_in_file(sorter, run, run->size, error)) &&
            kf_run_deal(run, &(kf_classified){sorter->buffer.data, sorter->count, buckets, sizes}, spare, error);
 }
 
