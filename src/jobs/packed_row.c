@@ -106,6 +106,7 @@ void kf_rebuilt_set_key(kf_rebuilt *rebuilt, kf_text key, bool is_same) {
 void kf_rebuilt_set_time(kf_rebuilt *rebuilt, size_t field, kf_time time) {
     rebuilt->batch.columns[field].values[rebuilt->batch.count] = time.seconds;
     rebuilt->batch.columns[field].nanos[rebuilt->batch.count] = time.nanos;
+    rebuilt->batch.columns[field].has_nanos |= time.nanos != 0;
 }
 
 void kf_rebuilt_set_number(kf_rebuilt *rebuilt, size_t field, const kf_decimal *value) {
