@@ -162,7 +162,7 @@ static bool find_splitters(kf_sorter *sorter, bool is_full, bool *are_found, kf_
     size_t buckets = KF_MIN(splitters->most_buckets, sorter->count / (sorter->space.stress ? 2 : SAMPLES_PER_BUCKET));
     bool ok = true;
     kf_lock_take(&splitters->lock);
-    if (is_full && !splitters->tree && buckets > 1) {
+    if (is_full && !splitters->key_ends && buckets > 1) {
         kf_radix_sort(sorter->order, sorter->buffer.data, sorter->count, 0, after_records(sorter));
         ok = kf_splitters_choose(splitters, sorter->buffer.data, after_records(sorter), sorter->count, buckets, error);
     }
