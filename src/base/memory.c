@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SMALLEST_BLOCK = 4 << 10, LARGEST_BLOCK = 256 << 10 };
+enum { SMALLEST_BLOCK = 4 << 10, LARGEST_BLOCK = 256 << 10, MALLOC_OVERHEAD = 32 };
 
 void *kf_allocate(size_t count, size_t size, kf_error *error) {
     void *memory = calloc(count ? count : 1, size ? size : 1);
@@ -17,7 +17,10 @@ void *kf_allocate(size_t count, size_t size, kf_error *error) {
     return memory;
 }
 
+/* The system aligns a mapping of whole huge pages, which then stay whole when it moves. */
 void *kf_reallocate(void *memory, size_t size) {
+    if (size >= 2 * (size_t)KF_HUGE_PAGE)
+        size += -(size + MALLOC_OVERHEAD) % KF_HUGE_PAGE;
     memory = realloc(memory, size);
     size_t offset = (uintptr_t)memory % (size_t)getpagesize();
     if (memory)

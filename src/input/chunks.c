@@ -3,7 +3,8 @@
 #include "base/limits.h"
 
 /* The most that fits a core's own cache, where the survey finds it just after the read. */
-enum { SLICE = 256 << 10, HEADROOM = KF_MAX_ROW + 4096 };
+enum { SLICE = 256 << 10, HEADROOM = KF_HUGE_PAGE };
+_Static_assert(HEADROOM >= KF_MAX_ROW + 4096, "the longest row fits before a chunk");
 
 /* An open source. */
 typedef struct kf_feed {
@@ -320,13 +321,20 @@ static void hand_on(kf_chunks *chunks, source_feed *feed, bool ok) {
     kf_lock_drop(&chunks->lock);
 }
 
+/* A kernel's idle lanes read at offsets left from earlier chunks, hence the same room after the text. */
+static bool make_buffer(const kf_chunks *chunks, kf_chunk *chunk, kf_error *error) {
+    if (!kf_pages_init(&chunk->buffer, 2 * (size_t)HEADROOM + chunks->chunk_size, error))
+        return false;
+    kf_pages_prefer_huge(&(kf_pages){chunk->buffer.data + HEADROOM, chunks->chunk_size});
+    return true;
+}
+
 bool kf_chunks_next(kf_chunks *chunks, kf_chunk *chunk, kf_error *error) {
     if (chunk->fault.status) {
         *error = chunk->fault;
         return false;
     }
-    /* A kernel's idle lanes read at offsets left from earlier chunks, hence the same room after the text. */
-    if (!chunk->buffer.data && !kf_pages_init(&chunk->buffer, 2 * (size_t)HEADROOM + chunks->chunk_size, error))
+    if (!chunk->buffer.data && !make_buffer(chunks, chunk, error))
         return false;
     for (stretch part = {0}; claim(chunks, chunk, &part); part = (stretch){0}) {
         part.start = chunk->buffer.data + HEADROOM;

@@ -13,6 +13,7 @@
 
 #include "jobs/scheme.h"
 #include "jobs/statistics.h"
+#include "jobs/tallies.h"
 
 /* A tag's low bits say what follows; the rest are the tally's places. */
 enum {
@@ -26,10 +27,6 @@ enum {
 enum { KF_TOTALS, KF_TALLIES, KF_READINGS, KF_VALUES };
 
 enum { KF_PAGE_BITS = 8, KF_PAGE = 1 << KF_PAGE_BITS };
-
-typedef struct {
-    int64_t count, sum, min, max;
-} kf_tally;
 
 typedef enum { KF_NO_FILL, KF_FILL_EMPTY, KF_FILL_PREVIOUS, KF_FILL_LINEAR, KF_FILL_NUMBER } kf_fill;
 

@@ -72,25 +72,27 @@ static bool emit_slot_values(kf_stats_mapper *mapper, size_t slot, size_t column
     return emit_values(mapper, slot, column, values, counts, distinct, error);
 }
 
-/* Brings each slot's values together by a counting sort, in which the sums, already emitted, serve as cursors. */
+/* Brings each slot's values together by a counting sort. */
 static bool emit_listed(kf_stats_mapper *mapper, size_t column, kf_error *error) {
     const kf_partials state = mapper->columns[column];
     const uint32_t *slots = (const uint32_t *)state.listed_slots.data;
-    size_t count = state.listed_slots.size / sizeof *slots, slot_count = state.tallies.size / state.tally_size;
-    int64_t *ordered = kf_array_cover(&mapper->ordered, count, sizeof *ordered, error), start = 0;
-    if (!ordered)
+    size_t count = state.listed_slots.size / sizeof *slots, slot_count = state.tallies.slots.size / state.tallies.size;
+    int64_t *ordered = kf_array_cover(&mapper->ordered, count, sizeof *ordered, error);
+    uint32_t *ends = ordered ? kf_array_cover(&mapper->ends, slot_count, sizeof *ends, error) : NULL;
+    if (!ends)
         return false;
-    for (size_t slot = 0; slot < slot_count; start += kf_tally_at(&state, slot++)->count)
-        kf_tally_at(&state, slot)->sum = start;
+    ends[0] = 0;
+    for (size_t slot = 0; slot < slot_count; slot++)
+        ends[slot + 1] = ends[slot] + (uint32_t)kf_tally_at(&state.tallies, slot).count;
     const int64_t *values = (const int64_t *)state.listed_values.data;
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(kf_tally_at(&state, slots[KF_MIN(i + 32, count - 1)]));
-        __builtin_prefetch(&ordered[kf_tally_at(&state, slots[KF_MIN(i + 16, count - 1)])->sum], 1);
-        ordered[kf_tally_at(&state, slots[i])->sum++] = values[i];
+        __builtin_prefetch(&ends[slots[KF_MIN(i + 32, count - 1)]]);
+        __builtin_prefetch(&ordered[ends[slots[KF_MIN(i + 16, count - 1)]]], 1);
+        ordered[ends[slots[i]]++] = values[i];
     }
     for (size_t slot = 1; slot < slot_count; slot++) {
-        const kf_tally *total = kf_tally_at(&state, slot);
-        if (total->count && !emit_slot_values(mapper, slot, column, ordered + total->sum - total->count, total, error))
+        const kf_tally total = kf_tally_at(&state.tallies, slot);
+        if (total.count && !emit_slot_values(mapper, slot, column, ordered + ends[slot - 1], &total, error))
             return false;
     }
     return true;
@@ -104,13 +106,13 @@ KF_HOT static bool emit_page(kf_stats_mapper *mapper, size_t column, size_t key,
     int64_t numbers[4][KF_PAGE];
     size_t count = 0;
     for (const kf_lattice_row *row = rows; row < rows + row_count; row++) {
-        const kf_tally *total = kf_tally_at(&state, row->start + key);
-        __builtin_prefetch((const char *)total + 128, 0, 2);
-        numbers[0][count] = total->count * KF_PAGE + (row->period & (KF_PAGE - 1));
-        numbers[1][count] = total->sum;
+        const kf_tally total = kf_tally_at(&state.tallies, row->start + key);
+        __builtin_prefetch((const char *)kf_tally_address(&state.tallies, row->start + key) + 128, 0, 2);
+        numbers[0][count] = total.count * KF_PAGE + (row->period & (KF_PAGE - 1));
+        numbers[1][count] = total.sum;
         if (has_extremes)
-            numbers[2][count] = total->min, numbers[3][count] = total->max;
-        count += total->count != 0;
+            numbers[2][count] = total.min, numbers[3][count] = total.max;
+        count += total.count != 0;
     }
     if (!count)
         return true;
@@ -144,18 +146,18 @@ static bool emit_lattice(kf_stats_mapper *mapper, kf_error *error) {
 }
 
 KF_INLINE uint8_t *put_column(const kf_stats_job *job, const kf_partials *state, size_t slot, uint8_t *out) {
-    static const kf_tally none;
-    const kf_tally *total = slot * state->tally_size < state->tallies.size ? kf_tally_at(state, slot) : &none;
+    const kf_tally total =
+        slot * state->tallies.size < state->tallies.slots.size ? kf_tally_at(&state->tallies, slot) : (kf_tally){0};
     uint8_t *tag = out++;
     *tag = (uint8_t)(state->places << KF_PLACES_SHIFT);
-    if (total->count == 1) {
+    if (total.count == 1) {
         *tag |= KF_HAS_ONE;
-        out = kf_put_integer(out, total->sum);
-    } else if (total->count) {
+        out = kf_put_integer(out, total.sum);
+    } else if (total.count) {
         *tag |= KF_HAS_TALLY;
-        out = kf_put_integer(kf_put_integer(out, total->count), total->sum);
+        out = kf_put_integer(kf_put_integer(out, total.count), total.sum);
         if (job->traits & KF_USES_EXTREMES)
-            out = kf_put_integer(kf_put_integer(out, total->min), total->max);
+            out = kf_put_integer(kf_put_integer(out, total.min), total.max);
     }
     if (KF_LIKELY(slot * job->column_size >= state->general.size))
         return out;
@@ -163,7 +165,7 @@ KF_INLINE uint8_t *put_column(const kf_stats_job *job, const kf_partials *state,
     bool has_only_values = job->column_size == sizeof *general && !general->missing;
     if (has_only_values && !general->count)
         return out;
-    if (has_only_values && general->count == 1 && !total->count) {
+    if (has_only_values && general->count == 1 && !total.count) {
         *tag = KF_ONE_WIDE_TAG;
         return mempcpy(out, &general->min, sizeof general->min);
     }
@@ -205,8 +207,8 @@ bool kf_stats_flush(void *state, kf_error *error) {
         kf_partials *each = &mapper->columns[column];
         if (each->listed_slots.size && !emit_listed(mapper, column, error))
             return false;
-        each->tallies.size = each->general.size = each->listed_slots.size = each->listed_values.size = 0;
-        each->spent = 0;
+        kf_tallies_clear(&each->tallies);
+        each->general.size = each->listed_slots.size = each->listed_values.size = 0;
     }
     kf_groups_clear(&mapper->groups);
     kf_lattice_clear(&mapper->lattice, mapper->rows);

@@ -1,15 +1,8 @@
-/* Partial totals for each slot. Count, sum and extremes of narrow numbers go into a tally of four 64-bit integers.
+/* Partial totals for each slot. Count, sum and extremes of narrow numbers go into tallies.
  * Wide numbers, and statistics with a state of their own, go into general totals, which most jobs never touch. */
 #include "jobs/stats_map.h"
 
-enum {
-    MOST_VALUES_LISTED = 1 << 18,
-    MOST_READINGS_LISTED = 1 << 20,
-    LISTINGS_IN_A_ROW = 8,
-    SETTLED_ROWS = 256,
-    CACHED_TALLIES = 8 << 20,
-    PREFETCH_DISTANCE = 32
-};
+enum { MOST_VALUES_LISTED = 1 << 18, MOST_READINGS_LISTED = 1 << 20, LISTINGS_IN_A_ROW = 8 };
 
 static bool mapper_init(const void *job, void *state, kf_error *error) {
     kf_stats_mapper *mapper = state;
@@ -20,59 +13,28 @@ static bool mapper_init(const void *job, void *state, kf_error *error) {
             mapper->job->chosen[i].statistic->add && !(mapper->job->chosen[i].statistic->traits & KF_USES_HOLDS);
     mapper->columns = KF_NEW(kf_partials, mapper->job->columns, error);
     for (size_t i = 0; mapper->columns && i < mapper->job->columns; i++)
-        mapper->columns[i].tally_size =
-            mapper->job->traits & (KF_USES_EXTREMES | KF_USES_RANKS) ? sizeof(kf_tally) : offsetof(kf_tally, min);
+        mapper->columns[i].tallies.has_extremes = mapper->job->traits & (KF_USES_EXTREMES | KF_USES_RANKS);
     return mapper->columns;
 }
 
 static void mapper_release(void *state) {
     kf_stats_mapper *mapper = state;
     for (size_t i = 0; mapper->columns && i < mapper->job->columns; i++) {
-        kf_buffer_release(&mapper->columns[i].tallies);
+        kf_buffer_release(&mapper->columns[i].tallies.slots);
         kf_buffer_release(&mapper->columns[i].general);
         kf_buffer_release(&mapper->columns[i].listed_slots);
         kf_buffer_release(&mapper->columns[i].listed_values);
     }
     kf_free(mapper->columns);
     kf_buffer_release(&mapper->ordered);
+    kf_buffer_release(&mapper->ends);
     kf_buffer_release(&mapper->counts);
     kf_groups_release(&mapper->groups);
     kf_table_release(&mapper->lattice.periods);
 }
 
-/* Once groups are large, a new extreme is so rare that a branch is cheaper than a store. */
-typedef enum { NO_EXTREMES, FRESH_EXTREMES, SETTLED_EXTREMES } extremes;
-
-KF_INLINE void tally_all(const kf_partials *state, const uint32_t *slots, const int64_t *values, size_t count,
-                         extremes how) {
-    typedef int64_t two __attribute__((vector_size(16), aligned(8), may_alias));
-    const bool is_large = how != SETTLED_EXTREMES && state->tallies.size > CACHED_TALLIES;
-    const kf_partials copy = {state->tallies,
-                              .tally_size = how == NO_EXTREMES ? offsetof(kf_tally, min) : sizeof(kf_tally)};
-#pragma GCC unroll 4
-    for (size_t row = 0; row < count; row++) {
-        if (is_large)
-            __builtin_prefetch(kf_tally_at(&copy, slots[KF_MIN(row + PREFETCH_DISTANCE, count - 1)]), 1);
-        kf_tally *total = kf_tally_at(&copy, slots[row]);
-        int64_t value = values[row];
-        __asm__("" : "+r"(total)); /* or its address would be worked out for each member */
-        *(two *)&total->count += (two){1, value};
-        if (how == FRESH_EXTREMES ||
-            (how == SETTLED_EXTREMES && (KF_UNLIKELY(value < total->min) || KF_UNLIKELY(value > total->max)))) {
-            total->min = KF_MIN(total->min, value);
-            total->max = KF_MAX(total->max, value);
-        }
-    }
-}
-
 KF_HOT static bool add_narrow(kf_stats_mapper *mapper, kf_partials *state, const kf_column *column, size_t count,
                               kf_error *error) {
-    size_t covered = state->tallies.size / state->tally_size, slot_count = mapper->groups.count + 1;
-    bool has_extremes = state->tally_size == sizeof(kf_tally);
-    if (!kf_array_cover(&state->tallies, slot_count - 1, state->tally_size, error))
-        return false;
-    for (; has_extremes && covered < slot_count; covered++)
-        *kf_tally_at(state, covered) = (kf_tally){0, 0, INT64_MAX, INT64_MIN};
     const uint32_t *slots = mapper->groups.slots;
     const int64_t *values = column->values;
     if (column->has_missing) {
@@ -80,12 +42,8 @@ KF_HOT static bool add_narrow(kf_stats_mapper *mapper, kf_partials *state, const
             mapper->present_slots[row] = column->missing[row] ? 0 : slots[row];
         slots = mapper->present_slots;
     }
-    if (!has_extremes)
-        tally_all(state, slots, values, count, NO_EXTREMES);
-    else if (mapper->rows < SETTLED_ROWS * slot_count)
-        tally_all(state, slots, values, count, FRESH_EXTREMES);
-    else
-        tally_all(state, slots, values, count, SETTLED_EXTREMES);
+    if (!kf_tallies_add(&state->tallies, mapper->groups.count, slots, values, count, error))
+        return false;
     if (!(mapper->job->traits & KF_USES_RANKS) && !mapper->groups.shift)
         return true;
     kf_buffer_add(&state->listed_slots, slots, count * sizeof *slots);
@@ -197,14 +155,14 @@ static bool make_ready(kf_stats_mapper *mapper, const kf_batch *batch, kf_error 
         must_flush |= (mapper->groups.shift || mapper->lattice.width) && needs_general(mapper, batch, i);
         must_flush |= is_tallied(batch, i) &&
                       ((int)mapper->columns[i].places != -column->exponent ||
-                       mapper->columns[i].spent + (kf_int128)column->magnitude * batch->count > INT64_MAX);
+                       !kf_tallies_have_room(&mapper->columns[i].tallies, column->magnitude, batch->count));
     }
     if (must_flush && !kf_stats_flush(mapper, error))
         return false;
     for (size_t i = 0; i < mapper->job->columns; i++)
         if (is_tallied(batch, i)) {
             mapper->columns[i].places = (unsigned)-value_column(batch, i)->exponent;
-            mapper->columns[i].spent += (kf_int128)value_column(batch, i)->magnitude * batch->count;
+            kf_tallies_make_ready(&mapper->columns[i].tallies, value_column(batch, i)->magnitude);
         }
     return true;
 }
@@ -217,16 +175,21 @@ static bool may_use_lattice(const kf_stats_mapper *mapper, const kf_batch *batch
     return may;
 }
 
+static size_t most_lattice_slots(const kf_stats_mapper *mapper) {
+    size_t size = 0;
+    for (size_t i = 0; i < mapper->job->columns; i++)
+        size += mapper->columns[i].tallies.size;
+    return mapper->mapping.space.stress ? mapper->mapping.space.stress
+                                        : kf_groups_memory_limit(&mapper->mapping) / KF_MAX(size, 1);
+}
+
 static bool find_slots(kf_stats_mapper *mapper, const kf_batch *batch, kf_error *error) {
     const kf_mapping *mapping = &mapper->mapping;
     kf_groups *groups = &mapper->groups;
-    size_t most = mapping->space.stress
-                      ? mapping->space.stress
-                      : kf_groups_memory_limit(mapping) / mapper->job->columns / mapper->columns->tally_size;
     bool is_placed = false;
     if (!make_ready(mapper, batch, error) || !kf_groups_label(groups, mapping, batch, error) ||
         (may_use_lattice(mapper, batch) &&
-         !kf_lattice_place(&mapper->lattice, groups, batch->count, most, &is_placed, error)))
+         !kf_lattice_place(&mapper->lattice, groups, batch->count, most_lattice_slots(mapper), &is_placed, error)))
         return false;
     if (is_placed)
         groups->shift = 0;
@@ -246,7 +209,8 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
         if ((is_tallied(batch, i) && !add_narrow(mapper, each, column, count, error)) ||
             (needs_general(mapper, batch, i) && !add_general(mapper, batch, i, &count, error)))
             return false;
-        memory += each->tallies.size + each->general.size + each->listed_slots.size + 2 * each->listed_values.size;
+        memory +=
+            each->tallies.slots.size + each->general.size + each->listed_slots.size + 2 * each->listed_values.size;
         listed = KF_MAX(listed, each->listed_slots.size / sizeof(uint32_t));
     }
     if (count < batch->count)

@@ -6,16 +6,11 @@
 #include "jobs/stats.h"
 
 typedef struct {
-    kf_buffer tallies, general; /* for each slot */
-    size_t tally_size;          /* they end before their extremes if those are not used */
-    unsigned places;
-    kf_int128 spent;                       /* no tally's sum is larger, either way */
+    kf_tallies tallies;
+    unsigned places;                       /* of those */
+    kf_buffer general;                     /* for each slot */
     kf_buffer listed_slots, listed_values; /* for each reading, if they are needed */
 } kf_partials;
-
-static inline kf_tally *kf_tally_at(const kf_partials *partials, size_t slot) {
-    return (kf_tally *)(partials->tallies.data + slot * partials->tally_size);
-}
 
 typedef struct {
     kf_mapping mapping;
@@ -26,7 +21,7 @@ typedef struct {
     kf_lattice lattice; /* in place of the groups' own slots, if it has a width */
     size_t rows, listings;
     kf_partials *columns;
-    kf_buffer ordered, counts;
+    kf_buffer ordered, ends, counts;
     uint32_t present_slots[KF_BATCH_ROWS];
 } kf_stats_mapper;
 

@@ -1,0 +1,101 @@
+#include "jobs/tallies.h"
+
+#include "engine/table.h"
+
+enum {
+    SMALL_MAGNITUDE = 1 << 19, /* of which a batch fits a small sum */
+    LEAST_ROUND = 1 << 19,
+    ROWS_PER_SLOT = 64,
+    CACHED = 4 << 20,
+    PREFETCH_DISTANCE = 32
+};
+
+bool kf_tallies_have_room(kf_tallies *tallies, int64_t magnitude, size_t count) {
+    kf_uint128 most = (kf_uint128)KF_MAX(magnitude, tallies->magnitude) * (tallies->most_rows + count);
+    if (!tallies->is_small)
+        return most <= INT64_MAX;
+    bool has_room = most <= INT32_MAX && magnitude < SMALL_MAGNITUDE;
+    tallies->stays_large |=
+        !has_room && tallies->rows < LEAST_ROUND + ROWS_PER_SLOT * tallies->slots.size / tallies->size;
+    return has_room;
+}
+
+void kf_tallies_make_ready(kf_tallies *tallies, int64_t magnitude) {
+    tallies->magnitude = KF_MAX(tallies->magnitude, KF_MAX(magnitude, 1));
+    if (tallies->size)
+        return;
+    tallies->is_small = !tallies->stays_large && magnitude < SMALL_MAGNITUDE;
+    tallies->size = (tallies->is_small ? sizeof(int32_t) : sizeof(int64_t)) * (tallies->has_extremes ? 4 : 2);
+}
+
+void kf_tallies_clear(kf_tallies *tallies) {
+    tallies->is_small = false;
+    tallies->size = tallies->slots.size = tallies->rows = tallies->most_rows = 0;
+    tallies->magnitude = 0;
+}
+
+typedef int32_t four_small __attribute__((vector_size(16), may_alias));
+typedef int64_t two_large __attribute__((vector_size(16), may_alias));
+
+KF_INLINE four_small add_small_four(four_small *tally, int32_t value) {
+    const four_small values = (four_small){0} + value;
+    four_small sums = *tally + ((values & (four_small){0, -1, 0, 0}) | (four_small){1});
+    four_small distances = ((values & (four_small){0, 0, -1, -1}) ^ (four_small){0, 0, -1, 0}) +
+                           (four_small){INT32_MIN, INT32_MIN, KF_SMALL_BOUND + 1, KF_SMALL_BOUND};
+#pragma GCC unroll 1
+    for (size_t i = 0; i < 4; i++)
+        sums[i] = KF_MAX(sums[i], distances[i]);
+    return *tally = sums;
+}
+
+KF_INLINE void add_large(int64_t *tally, int64_t value, bool has_extremes) {
+    *(two_large *)tally += (two_large){1, value};
+    if (has_extremes) {
+        tally[2] = KF_MAX(tally[2], KF_LARGE_BOUND - value);
+        tally[3] = KF_MAX(tally[3], KF_LARGE_BOUND + value);
+    }
+}
+
+/* Returns the bits of all the small counts that it has changed. */
+KF_INLINE uint32_t add_all(char *tallies, const uint32_t *slots, const int64_t *values, size_t count, bool is_small,
+                           bool has_extremes, bool is_cached) {
+    const size_t size = (size_t)8 << !is_small << has_extremes;
+    four_small fours = {0};
+    uint64_t twos = 0;
+#pragma GCC unroll 8
+    for (size_t row = 0; row < count; row++) {
+        if (!is_cached)
+            __builtin_prefetch(tallies + slots[KF_MIN(row + PREFETCH_DISTANCE, count - 1)] * size, 1);
+        void *tally = tallies + slots[row] * size;
+        if (!is_small)
+            add_large(tally, values[row], has_extremes);
+        else if (has_extremes)
+            fours |= add_small_four(tally, *(const int32_t *)&values[row]);
+        else
+            twos |= *(uint64_t *)tally += ((uint64_t)values[row] << 32) + 1;
+    }
+    return (uint32_t)fours[0] | (uint32_t)twos;
+}
+
+KF_INLINE uint32_t add_as(const kf_tallies *tallies, const uint32_t *slots, const int64_t *values, size_t count,
+                          bool is_small, bool has_extremes) {
+    return tallies->slots.size <= CACHED
+               ? add_all(tallies->slots.data, slots, values, count, is_small, has_extremes, true)
+               : add_all(tallies->slots.data, slots, values, count, is_small, has_extremes, false);
+}
+
+KF_HOT bool kf_tallies_add(kf_tallies *tallies, size_t highest_slot, const uint32_t *slots, const int64_t *values,
+                           size_t count, kf_error *error) {
+    if (!kf_array_cover(&tallies->slots, highest_slot, tallies->size, error))
+        return false;
+    tallies->rows += count;
+    if (!tallies->is_small) {
+        (void)(tallies->has_extremes ? add_as(tallies, slots, values, count, false, true)
+                                     : add_as(tallies, slots, values, count, false, false));
+        tallies->most_rows = tallies->rows;
+    } else {
+        tallies->most_rows |= tallies->has_extremes ? add_as(tallies, slots, values, count, true, true)
+                                                    : add_as(tallies, slots, values, count, true, false);
+    }
+    return true;
+}
