@@ -8,7 +8,14 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { RECENT_SIZE = 1 << 16, RECENT_REST = 64, MOST_PROBES = 32, FIRST_TRIAL = 1 << 15, SPARSE_UP_TO = 1 << 17 };
+enum {
+    RECENT_SIZE = 1 << 16,
+    NUMBERED_SIZE = 1 << 17,
+    REST = 64,
+    MOST_PROBES = 32,
+    FIRST_TRIAL = 1 << 15,
+    SPARSE_UP_TO = 1 << 17
+};
 
 #define GOLDEN UINT64_C(0x9e3779b97f4a7c15)
 #define MIXER UINT64_C(0xd1b54a32d192ed03)
@@ -28,7 +35,9 @@ void kf_table_release(kf_table *table) {
     kf_buffer_release(&table->pending);
     kf_buffer_release(&table->hashes);
     kf_buffer_release(&table->row_hashes);
+    kf_buffer_release(&table->places);
     kf_free(table->recent);
+    kf_free(table->numbered);
     *table = (kf_table){0};
 }
 
@@ -37,6 +46,8 @@ void kf_table_clear(kf_table *table) {
         memset(table->index, 0, sizeof *table->index << table->index_bits);
     if (table->count && table->recent)
         memset(table->recent, 0, RECENT_SIZE * sizeof *table->recent);
+    kf_free(table->numbered);
+    table->numbered = NULL;
     table->trial = table->count = table->long_texts.size = table->entries.size = table->hashes.size = 0;
 }
 
@@ -168,7 +179,7 @@ KF_INLINE void add_pairs(kf_table *table, const uint32_t *parents, const int64_t
                          uint32_t *restrict ids) {
     kf_table local = *table;
     uint16_t *pending = (uint16_t *)table->pending.data;
-    bool by_recent = local.recent && !local.recent_rest;
+    bool by_recent = local.recent && !local.rest;
     size_t pending_count = by_recent ? guess_pairs(&local, parents, numbers, count, ids, true)
                                      : guess_pairs(&local, parents, numbers, count, ids, false);
     local.newcomers = pending;
@@ -192,9 +203,9 @@ KF_INLINE void add_pairs(kf_table *table, const uint32_t *parents, const int64_t
         if (by_recent)
             *recent_id(&local, parents, numbers, row) = ids[row];
     }
-    local.recent_rest -= local.recent_rest > 0;
+    local.rest -= local.rest > 0;
     if (by_recent && pending_count - local.newcomer_count - repeats > count / 3)
-        local.recent_rest = RECENT_REST;
+        local.rest = REST;
     *table = local;
 }
 
@@ -276,8 +287,8 @@ KF_HOT static void add_texts(kf_table *table, const kf_cells *cells, size_t pend
     }
 }
 
-bool kf_table_add_texts(kf_table *table, const kf_kernels *kernels, const kf_cells *cells, uint32_t *ids,
-                        kf_error *error) {
+static bool hash_texts(kf_table *table, const kf_kernels *kernels, const kf_cells *cells, uint32_t *ids,
+                       kf_error *error) {
     uint32_t *row_hashes = kf_array_cover(&table->row_hashes, cells->count + KF_LANES, sizeof *row_hashes, error);
     if (!row_hashes || !kf_array_cover(&table->hashes, table->count + cells->count, sizeof *row_hashes, error) ||
         !prepare(table, cells->count, true, error))
@@ -285,4 +296,53 @@ bool kf_table_add_texts(kf_table *table, const kf_kernels *kernels, const kf_cel
     kf_text_index index = {table->index, 32 - table->index_bits, (const kf_short_text *)table->entries.data};
     add_texts(table, cells, kernels->find_texts(cells, &index, row_hashes, ids, (uint16_t *)table->pending.data), ids);
     return kf_buffer_check(&table->long_texts, error);
+}
+
+/* Whether all of the numbers have a place in `numbered`, which they are turned into. */
+KF_INLINE bool find_places(const kf_table *table, uint32_t *numbers, size_t count) {
+    uint32_t least = table->least_number, distances = 0;
+    for (size_t row = 0; row < count; row++)
+        distances |= numbers[row] -= least;
+    return distances < NUMBERED_SIZE;
+}
+
+KF_INLINE bool recall(const uint32_t *numbered, const uint32_t *places, size_t count, uint32_t *restrict ids) {
+#pragma GCC unroll 8
+    for (size_t row = 0; row < count; row++)
+        if (KF_UNLIKELY(!(ids[row] = numbered[places[row]])))
+            return false;
+    return true;
+}
+
+/* Roads and sensors are often numbered, and a batch of known numbers needs no hashing. */
+KF_HOT bool kf_table_add_texts(kf_table *table, const kf_kernels *kernels, const kf_cells *cells, uint32_t *ids,
+                               kf_error *error) {
+    size_t count = cells->count;
+    bool is_resting = table->rest;
+    table->rest -= is_resting;
+    if (!table->count || !table->is_roomy || is_resting)
+        return hash_texts(table, kernels, cells, ids, error);
+    uint32_t *places = kf_array_cover(&table->places, count, sizeof *places, error);
+    if (!places)
+        return false;
+    bool are_numbers = kernels->number_texts(cells, places);
+    if (are_numbers && !table->numbered) {
+        table->least_number = places[0] < NUMBERED_SIZE ? 0 : places[0] - NUMBERED_SIZE / 2;
+        if (!(table->numbered = KF_NEW(uint32_t, NUMBERED_SIZE, error)))
+            return false;
+    }
+    if (!are_numbers || !find_places(table, places, count)) {
+        table->rest = REST;
+        return hash_texts(table, kernels, cells, ids, error);
+    }
+    if (recall(table->numbered, places, count, ids)) {
+        table->rows_seen += count;
+        table->newcomer_count = 0;
+        return true;
+    }
+    if (!hash_texts(table, kernels, cells, ids, error))
+        return false;
+    for (size_t row = 0; row < count; row++)
+        table->numbered[places[row]] = ids[row];
+    return true;
 }

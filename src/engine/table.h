@@ -21,16 +21,18 @@ typedef struct {
     /* The rows of the last batch that brought new keys; the last of them has `count`. */
     const uint16_t *newcomers;
     size_t newcomer_count;
-    bool is_roomy; /* set by its owner: a few texts may have an index of up to 1 MiB, to be found sooner */
+    bool is_roomy; /* set by its owner: a few texts may have indexes of up to 1.5 MiB, to be found sooner */
 
     /* The rest is private. */
     uint32_t *index;
     unsigned index_bits;
-    kf_buffer entries, long_texts, hashes, pending, row_hashes;
-    uint32_t *recent; /* ids, by parent or else by the number's low bits */
+    kf_buffer entries, long_texts, hashes, pending, row_hashes, places;
+    uint32_t *recent;   /* ids, by parent or else by the number's low bits*/
+    uint32_t *numbered; /* ids of texts that are digits, by their numbers from `least_number` on */
+    uint32_t least_number;
     bool is_scattered;
-    size_t recent_rest; /* batches until it is tried again, if it was of little use */
-    size_t trial;       /* the count at which to ask whether it still pays */
+    size_t rest;  /* batches until either is tried again, if it was of little use */
+    size_t trial; /* the count at which to ask whether it still pays */
     uint64_t rows_seen;
 } kf_table;
 

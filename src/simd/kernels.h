@@ -86,6 +86,9 @@ typedef struct {
     /* Hashes every short cell, and declines those that it does not find in their first place. */
     size_t (*find_texts)(const kf_cells *cells, const kf_text_index *index, uint32_t *hashes, uint32_t *ids,
                          uint16_t *declined);
+    /* Gives each cell of one to eight digits a number of its own, which counts leading zeros too: 0 is 1, 9 is 10, and
+     * 00 is 11. False if there is a cell of any other kind. */
+    bool (*number_texts)(const kf_cells *cells, uint32_t *numbers);
     /* Of the numbers and zero. */
     kf_bounds (*bounds)(const int64_t *numbers, size_t count);
 } kf_kernels;

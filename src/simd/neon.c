@@ -97,5 +97,5 @@ KF_INLINE uint64_t word_signs(words vector) {
 #include "simd/text_kernel.h"
 #include "simd/time_kernel.h"
 
-const kf_kernels kf_neon_kernels = {"neon", survey, whole_rows, scan, times, numbers, find_texts, bounds};
+const kf_kernels kf_neon_kernels = {"neon", survey, whole_rows, scan, times, numbers, find_texts, number_texts, bounds};
 #endif

@@ -140,6 +140,25 @@ static size_t numbers(const kf_cells *cells, const kf_number_shape *shape, int64
     return (size_t)(out - declined);
 }
 
+KF_INLINE words number_text(const char *text, const kf_extent *spans, words *faults) {
+    words spare = 8 - sizes_of(spans), used = ~(words){0} << ((spare << 3) & 63);
+    bytes digits = (bytes)((load_words(text - 8, &spans->end) ^ EACH_BYTE('0')) & used);
+    *faults |= spare >> 3 | (words)excess(digits, (bytes){0} + 9);
+    return join_number(digits - (bytes)used);
+}
+
+static bool number_texts(const kf_cells *cells, uint32_t *results) {
+    const kf_cells in = *cells;
+    words faults = {0};
+    size_t row = 0;
+    for (; row + INTS <= in.count; row += INTS) {
+        words low = number_text(in.text, in.spans + row, &faults);
+        store(results + row, (words)narrow(low, number_text(in.text, in.spans + row + WORDS, &faults)));
+    }
+    return !has_any(faults) &&
+           kf_scalar_kernels.number_texts(&(kf_cells){in.text, in.spans + row, in.count - row}, results + row);
+}
+
 static kf_bounds bounds(const int64_t *values, size_t count) {
     enum { CHAINS = 4, STEP = CHAINS * WORDS };
     longs least[CHAINS] = {0}, most[CHAINS] = {0};

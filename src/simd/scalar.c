@@ -50,6 +50,21 @@ static size_t find_texts(const kf_cells *cells, const kf_text_index *index, uint
     return cells->count;
 }
 
+static bool number_texts(const kf_cells *cells, uint32_t *numbers) {
+    for (size_t row = 0; row < cells->count; row++) {
+        kf_extent span = cells->spans[row];
+        if (span.end - span.start - 1 >= 8)
+            return false;
+        numbers[row] = 0;
+        for (const char *at = cells->text + span.start; at < cells->text + span.end; at++) {
+            if (!kf_is_digit(*at))
+                return false;
+            numbers[row] = numbers[row] * 10 + (uint32_t)(*at - '0' + 1);
+        }
+    }
+    return true;
+}
+
 static kf_bounds bounds(const int64_t *values, size_t count) {
     kf_bounds found = {0, 0};
     for (size_t row = 0; row < count; row++) {
@@ -59,4 +74,5 @@ static kf_bounds bounds(const int64_t *values, size_t count) {
     return found;
 }
 
-const kf_kernels kf_scalar_kernels = {"scalar", survey, whole_rows, scan, times, numbers, find_texts, bounds};
+const kf_kernels kf_scalar_kernels = {"scalar", survey,     whole_rows,   scan,  times,
+                                      numbers,  find_texts, number_texts, bounds};
