@@ -4,6 +4,9 @@
 #include "jobs/selection.h"
 #include "jobs/top.h"
 
+enum { FLOOR_BITS = 50 };
+_Static_assert(KF_NARROW_LIMIT < INT64_C(1) << FLOOR_BITS, "a floor is below twice that");
+
 /* Under --lowest, values are negated throughout. */
 typedef struct {
     kf_decimal value;
@@ -31,6 +34,7 @@ typedef struct {
 
     kf_buffer contests, floors; /* for each slot; a floor is its bar as a narrow number */
     int exponent;               /* of the floors */
+    uint64_t next_raise;        /* the number of rows at which to raise them */
     kf_arena candidates;
     kf_buffer kept, scratch;
     uint64_t random;
@@ -103,6 +107,49 @@ static void select_best(top_mapper *mapper, contest *slot) {
     slot->count = slot->selected = (uint32_t)(last + 1 + tied);
 }
 
+static int64_t nesting_period(const kf_top_job *job, int64_t one_per) {
+    return kf_grid_find(&job->scheme.windows.pieces, kf_grid_start(&job->one_per_grid, one_per));
+}
+
+/* The Nth highest, or 0. It is found a bit at a time. */
+KF_INLINE int64_t find_bar(const int64_t *floors, size_t count, size_t wanted) {
+    int64_t bar = 0;
+    for (int64_t bit = count > wanted ? INT64_C(1) << FLOOR_BITS : 0; bit; bit /= 2) {
+        size_t reached = 0;
+        for (size_t i = 0; i < count; i++)
+            reached += floors[i] >= bar + bit;
+        bar += reached >= wanted ? bit : 0;
+    }
+    return bar;
+}
+
+/* Only a year's N hottest days are printed, so the last of those sets a floor for all of its days. This is for slots
+ * that are counted off, where a group's are side by side. */
+KF_HOT static void raise_floors(top_mapper *mapper) {
+    const kf_top_job *job = mapper->job;
+    const kf_grid *grid = &job->scheme.windows.pieces;
+    int64_t *floors = (int64_t *)mapper->floors.data;
+    size_t count = mapper->floors.size / sizeof *floors;
+    for (size_t first = 1, end = 2; first < count; first = end++) {
+        if (!floors[first])
+            continue;
+        int64_t period = kf_groups_name(&mapper->groups, first).period;
+        int64_t next =
+            kf_grid_find(&job->one_per_grid, kf_grid_start(grid, kf_grid_next(grid, nesting_period(job, period))));
+        end = KF_MIN(first + (size_t)KF_MAX(next - period, 1), count);
+        int64_t bar = find_bar(floors + first, end - first, job->count);
+        for (size_t slot = first; slot < end; slot++)
+            floors[slot] = KF_MAX(floors[slot], bar);
+    }
+    mapper->next_raise = 4 * mapper->groups.counted_rows;
+}
+
+/* 0 if the value has no narrow form. */
+KF_INLINE int64_t floor_of(const top_mapper *mapper, kf_decimal value) {
+    bool is_narrow = value.exponent == mapper->exponent && kf_magnitude(value.digits) < KF_NARROW_LIMIT;
+    return is_narrow ? (int64_t)value.digits + KF_NARROW_LIMIT : 0;
+}
+
 static bool emit(top_mapper *mapper, size_t slot, const candidate *best, kf_error *error) {
     const kf_top_job *job = mapper->job;
     bool has_pairs = job->has_one_per && !mapper->is_nested;
@@ -110,7 +157,7 @@ static bool emit(top_mapper *mapper, size_t slot, const candidate *best, kf_erro
     kf_group_name name = kf_groups_name(&mapper->groups, pair.parent);
     if (mapper->is_nested) {
         pair.number = name.period;
-        name.period = kf_grid_find(&job->scheme.windows.pieces, kf_grid_start(&job->one_per_grid, name.period));
+        name.period = nesting_period(job, name.period);
     }
     kf_text column = kf_keys_encoded(&mapper->one_per_keys, mapper->one_per_keys.ids ? (size_t)pair.number : 0);
     const char *kept = mapper->kept.size ? mapper->kept.data + best->kept : NULL;
@@ -132,11 +179,14 @@ static bool flush(void *state, kf_error *error) {
     for (size_t slot = 1; slot < mapper->contests.size / sizeof *slots; slot++) {
         if (slots[slot].count > mapper->wanted)
             select_best(mapper, &slots[slot]);
-        for (size_t i = 0; i < slots[slot].count; i++)
-            if (!emit(mapper, slot, &slots[slot].items[i], error))
+        for (size_t i = 0; i < slots[slot].count; i++) {
+            const candidate *best = &slots[slot].items[i];
+            int64_t floor = floor_of(mapper, best->value);
+            if ((!floor || floor >= ((const int64_t *)mapper->floors.data)[slot]) && !emit(mapper, slot, best, error))
                 return false;
+        }
     }
-    mapper->contests.size = mapper->floors.size = mapper->kept.size = 0;
+    mapper->next_raise = mapper->contests.size = mapper->floors.size = mapper->kept.size = 0;
     kf_arena_release(&mapper->candidates);
     kf_groups_clear(&mapper->groups);
     kf_keys_clear(&mapper->one_per_keys);
@@ -200,8 +250,8 @@ static bool enter(top_mapper *mapper, const kf_batch *batch, size_t row, size_t 
             return true;
         select_best(mapper, slot);
     }
-    if (slot->items->value.exponent == mapper->exponent && kf_magnitude(slot->items->value.digits) < KF_NARROW_LIMIT)
-        ((int64_t *)mapper->floors.data)[id] = (int64_t)slot->items->value.digits + KF_NARROW_LIMIT;
+    int64_t *floor = (int64_t *)mapper->floors.data + id;
+    *floor = KF_MAX(*floor, floor_of(mapper, slot->items->value));
     return true;
 }
 
@@ -285,6 +335,8 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
         !kf_array_cover(&mapper->contests, count, sizeof(contest), error) ||
         !kf_array_cover(&mapper->floors, count, sizeof(int64_t), error) || !try_rows(mapper, batch, slots, error))
         return false;
+    if (mapper->is_nested && mapper->groups.counted_rows >= KF_MAX(mapper->next_raise, count))
+        raise_floors(mapper);
     size_t memory = mapper->contests.size + mapper->floors.size + mapper->candidates.size + mapper->kept.size +
                     kf_table_memory(&mapper->pairs) + kf_keys_memory(&mapper->one_per_keys);
     bool is_spent = kf_groups_are_spent(&mapper->groups, &mapper->mapping, batch->count, memory) ||
