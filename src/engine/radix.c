@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-enum { KEY_BYTES = 12, OFFSET_BITS = 32, MOST_DIGIT_BITS = 11, FEW = 8, SMALL = 48, CACHED = 4096 };
+enum { KEY_BYTES = 12, OFFSET_BITS = 32, MOST_DIGIT_BITS = 11, FEW = 8, SMALL = 48 };
+enum { CACHED = 4096, CACHED_DIGIT_BITS = 9 };
 
 /* The bits in which the keys differ. */
 KF_INLINE kf_uint128 find_differences(const kf_sort_entry *entries, size_t count) {
@@ -90,9 +91,9 @@ KF_HOT static bool sort_cached(kf_sort_entry *to, const kf_sort_entry *from, siz
     kf_uint128 differences = find_differences(from, count);
     if (!differences)
         return keep_tied(to, from, count);
-    unsigned width = (70 - (unsigned)__builtin_clzll(count)) / 2;
+    unsigned width = (70 - (unsigned)__builtin_clzll(count)) / 2; /* two have about 100 values for each entry */
     const digit high = take_digit(&differences, width), low = take_digit(&differences, width);
-    uint32_t highs[1 << 9], lows[1 << 9];
+    uint32_t highs[1 << CACHED_DIGIT_BITS], lows[1 << CACHED_DIGIT_BITS];
     memset(highs, 0, sizeof *highs << width);
     memset(lows, 0, sizeof *lows << width);
 #pragma GCC unroll 4
@@ -104,7 +105,7 @@ KF_HOT static bool sort_cached(kf_sort_entry *to, const kf_sort_entry *from, siz
     const kf_uint128 sorted_bits = ~(kf_uint128)0 << low.lowest_bit;
     bool has_ties = false;
     for (kf_sort_entry *at = to + 1, *end = to + count; at < end; at++) {
-        if (KF_LIKELY(*at > (at[-1] | UINT32_MAX)))
+        if (KF_LIKELY(*at > (at[-1] | (has_ties ? 0 : UINT32_MAX)))) /* only the first tie needs a look */
             continue;
         kf_sort_entry *first = at - 1;
         while (first > to && !((first[-1] ^ *first) & sorted_bits))

@@ -63,6 +63,12 @@ FINISH(mean) {
     return true;
 }
 
+FINISH(rounded_mean) {
+    if (KF_LIKELY(kf_mean_round(&basics->sum, basics->count, -argument->exponent, &result->rounded)))
+        result->kind = KF_RESULT_ROUNDED;
+    return result->kind == KF_RESULT_ROUNDED || mean(basics, state, argument, result);
+}
+
 /* above, below */
 
 ADD(add_above) {
@@ -261,6 +267,14 @@ static const kf_statistic statistics[] = {
      merge_weighted, weighted},
     {"median", KF_RESULT_COMPUTED, KF_USES_UNITS | KF_USES_RANKS, sizeof(kf_ranked), NULL, NULL, percentile},
 };
+
+void kf_statistic_round_early(kf_chosen *chosen, int decimals) {
+    static const kf_statistic quicker = {"mean", KF_RESULT_COMPUTED, KF_USES_UNITS, 0, NULL, NULL, rounded_mean};
+    if (chosen->statistic->finish == mean) {
+        chosen->statistic = &quicker;
+        chosen->argument = (kf_decimal){1, -decimals};
+    }
+}
 
 static bool parse_argument(kf_text name, size_t skipped, kf_chosen *chosen) {
     kf_number number;

@@ -77,6 +77,9 @@ typedef struct {
 
 bool kf_statistic_parse(kf_text name, kf_chosen *chosen, kf_error *error);
 
+/* Allows a result that is rounded at once, which is quicker for a mean. */
+void kf_statistic_round_early(kf_chosen *chosen, int decimals);
+
 /* The two values that a percentile lies between, in units. */
 typedef struct __attribute__((packed, aligned(8))) {
     kf_int128 below, above;

@@ -72,6 +72,8 @@ static bool parse_options(kf_stats_job *job, const kf_stats_options *options, kf
         !kf_scheme_parse(scheme, &options->grouping, request, error) || !choose_all(job, options, error) ||
         !parse_fill(job, options, error))
         return false;
+    for (size_t i = 0; job->fill != KF_FILL_LINEAR && i < job->chosen_count; i++)
+        kf_statistic_round_early(&job->chosen[i], (int)job->decimals);
     if (!options->weight != !(job->traits & KF_USES_WEIGHT))
         return kf_wrong_call(error,
                              options->weight ? "--weight needs --stat weighted" : "--stat weighted needs --weight COL");

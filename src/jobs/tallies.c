@@ -70,7 +70,7 @@ KF_INLINE uint32_t add_all(char *tallies, const uint32_t *slots, const int64_t *
         if (!is_small)
             add_large(tally, values[row], has_extremes);
         else if (has_extremes)
-            fours |= add_small_four(tally, *(const int32_t *)&values[row]);
+            fours |= add_small_four(tally, (int32_t)values[row]);
         else
             twos |= *(uint64_t *)tally += ((uint64_t)values[row] << 32) + 1;
     }

@@ -84,9 +84,18 @@ char *kf_put_ratio(char *out, const kf_ratio *ratio, int decimals) {
                                                     : put_wide_ratio(out, ratio, decimals);
 }
 
+KF_HOT bool kf_mean_round(const kf_sum *sum, uint64_t count, int decimals, kf_int128 *digits) {
+    kf_uint128 size = kf_magnitude(sum->low);
+    if (KF_UNLIKELY(sum->wraps || size >> 127))
+        return false;
+    *digits = round_narrow(size, sum->low < 0, count, KF_SUM_PLACES - decimals);
+    return true;
+}
+
 size_t kf_mean_format(kf_sum sum, uint64_t count, int decimals, char *out) {
-    if (count == 0 || decimals < 0 || decimals > KF_MAX_DECIMALS || !kf_sum_fits(&sum))
+    kf_int128 digits;
+    if (count == 0 || decimals < 0 || decimals > KF_MAX_DECIMALS || !kf_sum_fits(&sum) ||
+        !kf_mean_round(&sum, count, decimals, &digits))
         return 0;
-    kf_int128 digits = round_narrow(kf_magnitude(sum.low), sum.low < 0, count, KF_SUM_PLACES - decimals);
     return (size_t)(kf_put_fixed(out, digits, decimals) - out);
 }

@@ -17,4 +17,7 @@ char *kf_put_ratio(char *out, const kf_ratio *ratio, int decimals);
 /* The digits of that number; false if it is too wide for the quick way. */
 bool kf_ratio_round(const kf_ratio *ratio, int decimals, kf_int128 *digits);
 
+/* The same for a mean, with 0 to 18 decimals. */
+bool kf_mean_round(const kf_sum *sum, uint64_t count, int decimals, kf_int128 *digits);
+
 #endif
