@@ -150,6 +150,29 @@ static void check_texts(bench *test) {
     }
 }
 
+static void check_numbered_texts(bench *test) {
+    uint32_t numbers[ROWS + KF_LANES], wanted[ROWS];
+    size_t count = 1 + below(test, below(test, 2) ? 20 : ROWS), odd_row = below(test, 2 * count);
+    bool are_digits = true;
+    for (size_t row = 0; row < count; row++) {
+        char cell[WIDTH];
+        size_t size = row == odd_row ? below(test, 11) : 1 + below(test, 8);
+        are_digits &= size >= 1 && size <= 8;
+        wanted[row] = 0;
+        for (size_t i = 0; i < size; i++) {
+            cell[i] = any_of(test, row == odd_row ? "0123456789/:" : "0123456789");
+            are_digits &= kf_is_digit(cell[i]);
+            wanted[row] = wanted[row] * 10 + (uint32_t)(cell[i] - '0' + 1);
+        }
+        set_cell(test, row, cell, size);
+        memcpy(test->text + test->spans[row].start, cell, size);
+    }
+    bool is_taken = test->kernels->number_texts(&(kf_cells){test->text, test->spans, count}, numbers);
+    expect(test, is_taken == are_digits && (!is_taken || !memcmp(numbers, wanted, count * sizeof *wanted)),
+           "numbered text", cell_at(test, odd_row % count));
+    test->accepted += is_taken ? count : 0;
+}
+
 static kf_time_shape shape_of(const char *pattern) {
     static const char slots[] = "ABCDmnefHILKST";
     bool is_late = strstr(pattern, "PM");
@@ -205,7 +228,7 @@ static void check_times(bench *test) {
 
 static void check_set(const kf_kernels *kernels) {
     static bench test;
-    void (*const parsers[])(bench *) = {check_numbers, check_times, check_texts};
+    void (*const parsers[])(bench *) = {check_numbers, check_times, check_texts, check_numbered_texts};
     test = (bench){.kernels = kernels, .random = 1, .text = test.storage + KF_SLACK};
     for (size_t round = 0; round < 50 * (size_t)ROUNDS; round++)
         check_scan(&test);

@@ -1,0 +1,60 @@
+"""Quick ways that a mapper takes on ordinary data, and inputs that make it leave them."""
+
+import random
+
+import pytest
+
+from test_large import assert_rows, clock, grouped
+
+DAY = 86_400
+
+
+@pytest.mark.parametrize("stat", ["count,sum", "count,sum,min,max"])
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("size", [2**19 - 1, 2**19, 2**31, 70_000])
+def test_sums_beyond_32_bits(keyfold, size, sign, stat):
+    rows = [("a", 3)] * 5000 + [("a" if number % 10 else "b", sign * (size - number % 7)) for number in range(50_000)]
+    text = "k,v\n" + "".join(f"{key},{value}\n" for key, value in rows)
+    expected = [
+        ",".join(map(str, [key, len(values), sum(values), min(values), max(values)][: 1 + len(stat.split(","))]))
+        for key, values in grouped(rows)
+    ]
+    assert_rows(keyfold.ok("stats", "--stat", stat, "--threads", 1, stdin=text), expected)
+
+
+@pytest.mark.parametrize(
+    "late",
+    [["07", "007", "0", "00"], ["99999999", "100000000"], ["7a", "-7", "+7", "7.0", ":"], ["54426", "99999", "400001"]],
+)
+@pytest.mark.parametrize("first", [1, 400_000])
+def test_numbered_keys(keyfold, kernel_sets, first, late):
+    draw = random.Random(5)
+    usual = [str(first + number) for number in range(30)]
+    keys = draw.choices(usual, k=10_000) + draw.choices(usual + late, k=10_000)
+    rows = [(key, number % 100) for number, key in enumerate(keys)]
+    text = "k,v\n" + "".join(f"{key},{value}\n" for key, value in rows)
+    for kernels in kernel_sets:
+        options = ("-k", "k", "-v", "v", "--stat", "sum", "--threads", 1)
+        result = keyfold.ok("stats", *options, stdin=text, env={"KEYFOLD_CPU": kernels})
+        assert sorted(result.rows[1:]) == [[key, str(sum(values))] for key, values in grouped(rows)]
+
+
+@pytest.mark.parametrize("options", [(), ("--ties",), ("--lowest",), ("--lowest", "--ties")])
+@pytest.mark.parametrize("spread", [20, 5000])
+def test_best_days_among_many(keyfold, spread, options):
+    """The years differ in level, the first has few days, and one reading is too wide for a floor."""
+    draw = random.Random(6)
+    sign = 1 if "--lowest" in options else -1
+    times = [draw.randrange(-3 * DAY, 1400 * DAY) // 3600 * 3600 for _ in range(60_000)]
+    rows = [(time, draw.randrange(spread) + time // (365 * DAY) % 2 * -spread) for time in times]
+    rows[40_000] = (400 * DAY, -sign * 10**17)
+    days = grouped((time // DAY, (sign * value, time)) for time, value in rows)
+    expected = []
+    for year, best in grouped((clock(day * DAY)[:4], min(readings)) for day, readings in days):
+        ranks: dict[int, int] = {}
+        for place, (value, time) in enumerate(sorted(best), 1):
+            rank = ranks.setdefault(value, place) if "--ties" in options else place
+            if rank <= 10:
+                expected.append(f"{year},{rank},{clock(time)},{sign * value}")
+    text = "t,v\n" + "".join(f"{clock(time)},{value}\n" for time, value in rows)
+    assert_rows(keyfold.ok("top", "--per", "year", "--one-per", "day", "--missing", "", *options, stdin=text), expected)
