@@ -12,7 +12,9 @@ enum {
     CHUNKS_PER_WORKER = 16,
     RESERVED_FILES = 8,
     FILES_PER_WORKER = 3,
-    INPUT_PER_BUCKET = 512 << 10,
+    FEWEST_BUCKETS = 8,
+    SAMPLE_PER_BUCKET = 32,
+    INPUT_PER_BUCKET = 768 << 10,
     LARGEST_BUCKET = 24 << 20,
 };
 
@@ -40,12 +42,15 @@ static size_t choose_chunk_size(const kf_engine *engine, input_profile input) {
     return engine->space.stress ? engine->space.stress : KF_MAX(size, LEAST_CHUNK);
 }
 
-/* A power of two, which fills the tree of splitters. */
-static size_t choose_bucket_count(const kf_engine *engine, input_profile input) {
-    size_t count = 8;
-    while (count < KF_MOST_BUCKETS && count * INPUT_PER_BUCKET < input.size / 3 * 2 && !engine->space.stress)
-        count *= 2;
-    return count;
+/* The number of buckets is a power of two, which fills the tree of splitters. */
+static void set_up_dealing(kf_engine *engine, input_profile input) {
+    size_t stress = engine->space.stress, buckets = FEWEST_BUCKETS;
+    while (!stress && buckets < KF_MOST_BUCKETS && buckets * INPUT_PER_BUCKET < input.size)
+        buckets *= 2;
+    engine->splitters = (kf_splitters){buckets, stress ? 2 : SAMPLE_PER_BUCKET, KF_LOCK_INIT};
+    size_t limit = KF_MIN(engine->sorters->space.memory / 8, LARGEST_BUCKET / engine->threads);
+    for (size_t i = 0; i < engine->threads; i++)
+        engine->sorters[i].dealer = (kf_dealer){&engine->splitters, stress ? 16 * stress : limit};
 }
 
 /* Fewer threads run if the memory, the limit on open files or the input has no use for more. */
@@ -94,12 +99,10 @@ bool kf_engine_init(kf_engine *engine, kf_error *error) {
     kf_space space = engine->share;
     space.memory -= engine->chunks.chunk_size + 2 * (size_t)KF_MAX_ROW + kf_batch_memory(plan) + engine->decoder_memory;
     const kf_order *order = &engine->job->order;
-    engine->splitters =
-        (kf_splitters){choose_bucket_count(engine, input), LARGEST_BUCKET / engine->threads, KF_LOCK_INIT};
-    for (size_t i = 0; i < engine->threads; i++) {
+    for (size_t i = 0; i < engine->threads; i++)
         kf_sorter_init(&engine->sorters[i], order, kf_space_share(space, 3, 4));
-        engine->sorters[i].splitters = order->compare || order->combine ? NULL : &engine->splitters;
-    }
+    if (!order->compare && !order->combine)
+        set_up_dealing(engine, input);
     engine->counters->threads = engine->threads;
     return kf_chunks_init(&engine->chunks, engine->threads, error);
 }

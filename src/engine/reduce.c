@@ -232,7 +232,7 @@ static size_t divide_memory(reduction *phase) {
     size_t memory = 0, windows = 0, bucket = 0;
     for (size_t i = 0; i < engine->threads; i++) {
         memory += engine->share.memory - kf_sorter_memory(&engine->sorters[i]);
-        bucket += kf_sorter_bucket_memory(&engine->sorters[i]);
+        bucket += engine->sorters[i].dealer.largest_bucket;
     }
     for (size_t i = 0; i < phase->run_count; i++) {
         windows += kf_merger_window(&phase->runs[i]);

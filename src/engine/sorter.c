@@ -17,8 +17,6 @@ enum {
     STRESS_FAN_IN = 3,
     PREFETCH_DISTANCE = 16,
 
-    SAMPLES_PER_BUCKET = 32,
-    LARGEST_DEALT = 128, /* records, on average: larger ones cost more to copy once more than to merge */
 };
 
 void kf_sorter_init(kf_sorter *sorter, const kf_order *order, kf_space space) {
@@ -31,8 +29,7 @@ void kf_sorter_release(kf_sorter *sorter) {
     for (size_t i = 0; i < count; i++)
         kf_run_release(&runs[i]);
     kf_buffer_release(&sorter->runs);
-    kf_free(sorter->dealt);
-    sorter->dealt = NULL;
+    kf_dealer_release(&sorter->dealer);
     kf_pages_release(&sorter->buffer);
     kf_file_close(&sorter->spill);
 }
@@ -48,7 +45,7 @@ static size_t buffer_limit(const kf_sorter *sorter) {
 static size_t run_limit(const kf_sorter *sorter) {
     size_t doublings = sorter->counters.runs / RUNS_OF_ONE_SIZE + sorter->counters.spills / SPILLS_OF_ONE_SIZE;
     size_t size = (size_t)(SHORT_RUN - SHORT_RUN / 64) << KF_MIN(doublings, 3);
-    if (sorter->splitters) /* one that spills is dealt into the rest of the buffer */
+    if (sorter->dealer.splitters) /* one that spills is dealt into the rest of the buffer */
         return KF_MIN(size, buffer_limit(sorter) / 20 * 9);
     return sorter->counters.spills || sorter->order->compare ? MOST_BUFFER : size;
 }
@@ -122,7 +119,6 @@ static bool keep_run(kf_sorter *sorter, kf_sorted_run *run, bool ok, kf_error *e
 
 static bool merge_runs(kf_sorter *sorter, const kf_sorted_run *runs, size_t count, bool spills, kf_sorted_run *merged,
                        kf_error *error) {
-
     kf_run_writer writer = {.run = merged};
     kf_merger merger;
     bool ok = kf_merger_init(&merger, sorter->order, sorter->worker, runs, count, buffer_limit(sorter), error) &&
@@ -156,66 +152,25 @@ KF_HOT static bool write_buffer(kf_sorter *sorter, bool spills, kf_sorted_run *r
     return kf_run_writer_finish(&writer, ok, error);
 }
 
-/* Whether the job has splitters. A full buffer may be the one that gives them. */
-static bool find_splitters(kf_sorter *sorter, bool is_full, bool *are_found, kf_error *error) {
-    kf_splitters *splitters = sorter->splitters;
-    size_t buckets = KF_MIN(splitters->most_buckets, sorter->count / (sorter->space.stress ? 2 : SAMPLES_PER_BUCKET));
-    bool ok = true;
-    kf_lock_take(&splitters->lock);
-    if (is_full && !splitters->key_ends && buckets > 1) {
-        kf_radix_sort(sorter->order, sorter->buffer.data, sorter->count, 0, after_records(sorter));
-        ok = kf_splitters_choose(splitters, sorter->buffer.data, after_records(sorter), sorter->count, buckets, error);
-    }
-    *are_found = splitters->count;
-    kf_lock_drop(&splitters->lock);
-    return ok;
-}
-
-size_t kf_sorter_bucket_memory(const kf_sorter *sorter) {
-    size_t most = 0;
-    for (size_t bucket = 0; sorter->dealt && bucket < KF_MOST_BUCKETS; bucket++)
-        most = KF_MAX(most, kf_bucket_memory(sorter->dealt[bucket]));
-    return most;
-}
-
-/* Counts them as dealt, if that leaves every bucket small enough. */
-static bool add_to_buckets(kf_sorter *sorter, const kf_bucket_size *sizes) {
-    const kf_splitters *splitters = sorter->splitters;
-    size_t limit =
-        sorter->space.stress ? 16 * sorter->space.stress : KF_MIN(sorter->space.memory / 8, splitters->bucket_memory);
-    for (size_t bucket = 0; bucket <= splitters->count; bucket++)
-        if (kf_bucket_memory(sorter->dealt[bucket]) + kf_bucket_memory(sizes[bucket]) > limit)
-            return false;
-    for (size_t bucket = 0; bucket <= splitters->count; bucket++) {
-        sorter->dealt[bucket].bytes += sizes[bucket].bytes;
-        sorter->dealt[bucket].records += sizes[bucket].records;
-    }
-    return true;
-}
-
-/* Leaves the run empty, and the sorter without splitters, if the buffer is to be sorted after all. */
+/* Leaves the run empty if the buffer is to be sorted after all. */
 static bool deal_buffer(kf_sorter *sorter, bool is_full, bool spills, kf_sorted_run *run, kf_error *error) {
-    const kf_splitters *splitters = sorter->splitters;
-    bool deals = buffered(sorter) <= LARGEST_DEALT * sorter->count && measure(sorter).marks <= mark_limit(sorter) / 2;
-    if ((deals && !find_splitters(sorter, is_full, &deals, error)) ||
-        (deals && !sorter->dealt && !(sorter->dealt = KF_NEW(kf_bucket_size, KF_MOST_BUCKETS, error))))
+    kf_dealer *dealer = &sorter->dealer;
+    kf_sort_buffer buffer = {sorter->order, sorter->buffer.data,  buffered(sorter), sorter->count,
+                             is_full,       after_records(sorter)};
+    kf_classified classified;
+    if (!kf_dealer_classify(dealer, &buffer, &classified, error))
         return false;
-    uint16_t *buckets = after_records(sorter);
-    char *spare = (char *)(buckets + sorter->count);
-    kf_bucket_size sizes[KF_MOST_BUCKETS];
-    deals = deals && (!spills || kf_dealt_size(splitters, buffered(sorter)) <=
-                                     (size_t)(sorter->buffer.data + sorter->buffer.size - spare));
-    if (deals) {
-        memset(sizes, 0, (splitters->count + 1) * sizeof *sizes);
-        kf_splitters_classify(splitters, sorter->buffer.data, sorter->count, buckets, sizes);
-    }
-    if (!deals || !add_to_buckets(sorter, sizes)) {
-        sorter->splitters = NULL;
+    if (!dealer->splitters)
+        return true;
+    char *spare = (char *)buffer.spare + buffer.count * sizeof *classified.buckets;
+    size_t size = kf_dealt_size(dealer->splitters, buffer.size),
+           room = (size_t)(sorter->buffer.data + sorter->buffer.size - spare);
+    if ((spills && size > room) || measure(sorter).marks > mark_limit(sorter) / 2) {
+        dealer->splitters = NULL;
         return true;
     }
-    *run = (kf_sorted_run){.size = kf_dealt_size(splitters, buffered(sorter)), .splitters = splitters};
-    return (!spills || place_in_file(sorter, run, run->size, error)) &&
-           kf_run_deal(run, &(kf_classified){sorter->buffer.data, sorter->count, buckets, sizes}, spare, error);
+    *run = (kf_sorted_run){.size = size, .splitters = dealer->splitters};
+    return (!spills || place_in_file(sorter, run, size, error)) && kf_run_deal(run, &classified, spare, error);
 }
 
 /* Combining is the merger's job, so a run that needs it is merged on its own. */
@@ -224,7 +179,7 @@ static bool flush(kf_sorter *sorter, bool is_full, kf_error *error) {
         return true;
     bool spills = !fits_in_memory(sorter, buffered(sorter)), combines = sorter->order->combine;
     kf_sorted_run plain = {0}, run = {0};
-    bool ok = (!sorter->splitters || deal_buffer(sorter, is_full, spills, &run, error)) &&
+    bool ok = (!sorter->dealer.splitters || deal_buffer(sorter, is_full, spills, &run, error)) &&
               (run.splitters || write_buffer(sorter, spills && !combines, combines ? &plain : &run, error)) &&
               (!combines || merge_runs(sorter, &plain, 1, spills, &run, error));
     kf_run_release(&plain);

@@ -1,24 +1,21 @@
 /* One thread's sort of any number of records in bounded memory.
  *
- * Records collect in a buffer, which takes up to half of the memory. A full buffer is sorted into a run, which stays
- * in memory while there is room and otherwise goes to the sorter's one spill file. Whenever the file has as many runs
- * of one generation as can be read at once, they are merged into one of the next.
- *
- * A sorter that has splitters only deals its buffers into buckets, which the merger sorts later: that takes less than
- * sorting and then merging. It goes back to sorting for good when a bucket would grow too large, as the last one soon
- * does if the input is in order. */
+ * Records collect in a buffer, which takes up to half of the memory. A full buffer is sorted or dealt into a run, which
+ * stays in memory while there is room and otherwise goes to the sorter's one spill file. Whenever the file has as many
+ * runs of one generation as can be read at once, they are merged into one of the next.
+ */
 #ifndef KF_ENGINE_SORTER_H
 #define KF_ENGINE_SORTER_H
 
+#include "engine/dealer.h"
 #include "engine/merger.h"
-#include "engine/radix.h"
 
 #include <keyfold/settings.h>
 
 typedef struct {
     const kf_order *order;
-    void *worker;            /* for the order's `combine` */
-    kf_splitters *splitters; /* optional, and not for an order with `compare` or `combine` */
+    void *worker; /* for the order's `combine` */
+    kf_dealer dealer;
     kf_space space;
     kf_counters counters; /* records, runs and spills */
 
@@ -29,7 +26,7 @@ typedef struct {
     kf_buffer runs;
     kf_file spill;
     uint64_t spill_size;
-    kf_bucket_size *dealt; /* to each bucket so far */
+
 } kf_sorter;
 
 /* A sorter must not move once it has records. */
@@ -78,9 +75,6 @@ bool kf_sorter_finish(kf_sorter *sorter, size_t window_memory, kf_error *error);
 bool kf_sorter_read(kf_sorter *sorter, kf_merger *merger, kf_error *error);
 /* What its runs take. */
 size_t kf_sorter_memory(const kf_sorter *sorter);
-/* What a merger takes to sort its share of any bucket. */
-size_t kf_sorter_bucket_memory(const kf_sorter *sorter);
-
 static inline kf_sorted_run *kf_sorter_runs(const kf_sorter *sorter, size_t *count) {
     *count = sorter->runs.size / sizeof(kf_sorted_run);
     return (kf_sorted_run *)sorter->runs.data;

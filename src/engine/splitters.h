@@ -11,8 +11,8 @@ enum { KF_MOST_BUCKETS = 4096 };
 /* Set the fields above the gap, and zero the rest. Once chosen, splitters never change. */
 typedef struct {
     size_t most_buckets;
-    size_t bucket_memory; /* the most that one sorter may deal to a bucket, as kf_bucket_memory has it */
-    kf_lock lock;         /* over the choice */
+    size_t least_sample; /* records for each bucket, in the buffer that they are taken from */
+    kf_lock lock;        /* over the choice */
 
     size_t count;
     kf_buffer keys;

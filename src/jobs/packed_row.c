@@ -114,7 +114,7 @@ void kf_rebuilt_set_number(kf_rebuilt *rebuilt, size_t field, const kf_decimal *
     size_t row = rebuilt->batch.count;
     column->missing[row] = false;
     if (value)
-        kf_numbers_set(column, row, row, *value);
+        kf_numbers_set(column, row, row, value);
     else
         kf_numbers_set_missing(column, row);
 }

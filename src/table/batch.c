@@ -97,16 +97,17 @@ static bool add_places(kf_column *column, size_t count, kf_decimal value) {
     return true;
 }
 
-void kf_numbers_set(kf_column *column, size_t count, size_t row, kf_decimal value) {
+void kf_numbers_set(kf_column *column, size_t count, size_t row, const kf_decimal *value) {
     int64_t narrow;
-    if (!column->is_wide && (kf_to_narrow(value, column->exponent, &narrow) ||
-                             (add_places(column, count, value) && kf_to_narrow(value, column->exponent, &narrow)))) {
+    if (!column->is_wide && (kf_to_narrow(*value, column->exponent, &narrow) ||
+                             (add_places(column, count, *value) && kf_to_narrow(*value, column->exponent, &narrow)))) {
         column->values[row] = narrow;
         column->magnitude = KF_MAX(column->magnitude, narrow < 0 ? -narrow : narrow);
         return;
     }
     kf_numbers_widen(column, count);
-    column->wide[row] = value;
+    /* By members: a whole copy would wait for the parser's stores. */
+    column->wide[row] = (kf_decimal){value->digits, value->exponent};
 }
 
 void kf_numbers_set_missing(kf_column *column, size_t row) {

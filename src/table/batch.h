@@ -118,7 +118,7 @@ static inline bool kf_batch_has_value(const kf_batch *batch, size_t row) {
 
 /* Filling a number column: start, set rows below `count` (the others must hold a narrow number), and finish. */
 void kf_numbers_start(kf_column *column, size_t capacity);
-void kf_numbers_set(kf_column *column, size_t count, size_t row, kf_decimal value);
+void kf_numbers_set(kf_column *column, size_t count, size_t row, const kf_decimal *value);
 void kf_numbers_set_missing(kf_column *column, size_t row);
 void kf_numbers_widen(kf_column *column, size_t count);
 /* The value as a narrow number with this exponent, if it can be one. */

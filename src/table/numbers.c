@@ -115,10 +115,7 @@ static void parse_cell(kf_reader *reader, size_t field, size_t row) {
         kf_hint(&why, "say which with --decimal-mark . or --decimal-mark ,");
         kf_stop_at_row(reader, row, &why);
     } else if (verdict == KF_NUMBER_OK && has_right_unit(reader, field, &number)) {
-        if (column->is_wide) /* spares a copy of the value, which would wait for its halves to be stored */
-            column->wide[row] = (kf_decimal){number.value.digits, number.value.exponent};
-        else
-            kf_numbers_set(column, reader->batch.count, row, number.value);
+        kf_numbers_set(column, reader->batch.count, row, &number.value);
         return;
     } else if (!kf_drop_if_not_a_row(reader, row) && verdict != KF_NUMBER_MISSING) {
         refuse_number(reader, field, row, text, verdict);
