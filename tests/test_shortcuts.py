@@ -58,3 +58,17 @@ def test_best_days_among_many(keyfold, spread, options):
                 expected.append(f"{year},{rank},{clock(time)},{sign * value}")
     text = "t,v\n" + "".join(f"{clock(time)},{value}\n" for time, value in rows)
     assert_rows(keyfold.ok("top", "--per", "year", "--one-per", "day", "--missing", "", *options, stdin=text), expected)
+
+
+def test_keys_of_rows_that_have_been_put_in_time_order(keyfold):
+    """Their text is not a chunk's, and a kernel reads before it; the sanitized build checks that it may."""
+    text = "k,t,v\n" + "".join(f"{number % 2},{clock(number // 4)},1\n" for number in range(10_000))
+    assert_rows(keyfold.ok("stats", "--dedupe", "first", "--stat", "sum", stdin=text), ["0,2500", "1,2500"])
+
+
+def test_rare_huge_values_do_not_end_combining(keyfold):
+    values = [10**14 if number % 10_000 == 0 else number % 100 for number in range(200_000)]
+    text = "k,v\n" + "".join(f"k{number % 500},{value}\n" for number, value in enumerate(values))
+    result = keyfold.ok("stats", "--stat", "count", "--threads", 1, "--counters", "--quiet", stdin=text)
+    assert [row[1] for row in result.rows[1:]] == ["400"] * 500
+    assert dict(map(str.split, result.stderr.splitlines()))["records"] == "500"

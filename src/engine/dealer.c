@@ -1,7 +1,9 @@
 #include "engine/dealer.h"
 
-/* Records that are larger on average cost more to copy once more than to merge. */
-enum { LARGEST_RECORD = 128 };
+enum {
+    LARGEST_RECORD = 128, /* on average: larger ones cost more to copy once more than to merge */
+    MOST_SHARES = 16,     /* of a buffer that go to one bucket, whose block a merger must hold whole */
+};
 
 void kf_dealer_release(kf_dealer *dealer) {
     kf_free(dealer->totals);
@@ -23,9 +25,11 @@ static bool find_splitters(kf_splitters *splitters, const kf_sort_buffer *buffer
 }
 
 /* False if a bucket has grown too large. */
-static bool add_to_totals(kf_dealer *dealer) {
-    size_t largest = 0;
-    for (size_t bucket = 0; bucket <= dealer->splitters->count; bucket++) {
+static bool add_to_totals(kf_dealer *dealer, size_t buffer_size) {
+    size_t largest = 0, buckets = dealer->splitters->count + 1;
+    for (size_t bucket = 0; bucket < buckets; bucket++) {
+        if (dealer->sizes[bucket].bytes > MOST_SHARES * KF_MAX(buffer_size / buckets, KF_BLOCK_SIZE))
+            return false;
         dealer->totals[bucket].bytes += dealer->sizes[bucket].bytes;
         dealer->totals[bucket].records += dealer->sizes[bucket].records;
         largest = KF_MAX(largest, kf_bucket_memory(dealer->totals[bucket]));
@@ -47,7 +51,7 @@ bool kf_dealer_classify(kf_dealer *dealer, const kf_sort_buffer *buffer, kf_clas
         kf_splitters_classify(dealer->splitters, buffer->records, buffer->count, buffer->spare, dealer->sizes);
         *classified = (kf_classified){buffer->records, buffer->count, buffer->spare, dealer->sizes};
     }
-    if (!deals || !add_to_totals(dealer))
+    if (!deals || !add_to_totals(dealer, buffer->size))
         dealer->splitters = NULL;
     return true;
 }

@@ -1,6 +1,6 @@
 /* Decides, for one sorter, whether a buffer is dealt into buckets in place of being sorted. The merger sorts the
- * buckets later, which takes less than sorting runs and then merging them. A dealer gives up for good when a bucket
- * would grow too large, as the last one soon does if the input is in order. */
+ * buckets later, which takes less than sorting runs and then merging them. A dealer gives up for good at the first
+ * buffer that does not suit it, as when the input is in order and so all goes to the last bucket. */
 #ifndef KF_ENGINE_DEALER_H
 #define KF_ENGINE_DEALER_H
 

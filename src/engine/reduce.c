@@ -225,8 +225,8 @@ static void run_worker(void *context, size_t number) {
     kf_lock_drop(&engine->lock);
 }
 
-/* What the runs leave is split among as many reducers as can each have a window on every spilled run. Of a share,
- * windows take up to a half; the output buffer and the job split the rest. */
+/* What the runs leave is split among as many reducers as can each have a bucket, and a window on every spilled run. Of
+ * a share, those take up to a half; the output buffer and the job split the rest. */
 static size_t divide_memory(reduction *phase) {
     const kf_engine *engine = phase->engine;
     size_t memory = 0, windows = 0, bucket = 0;
@@ -241,8 +241,9 @@ static size_t divide_memory(reduction *phase) {
     size_t threads = KF_MIN(engine->threads, memory / (2 * (windows + bucket) + 1));
     threads = KF_MAX(threads, 1);
     memory /= threads;
-    phase->window_memory = windows ? KF_MAX(windows, memory / 4) : 0;
-    memory -= KF_MIN(phase->window_memory + bucket, memory / 4 * 3);
+    size_t reading = KF_MAX(windows + bucket, windows ? memory / 4 : 0);
+    phase->window_memory = reading - bucket;
+    memory -= KF_MIN(reading, memory / 2);
     phase->outlet_limit = engine->share.stress ? engine->share.stress : KF_MIN(memory / 3, MOST_OUTLET);
     phase->share = engine->share;
     phase->share.memory = memory / 2;

@@ -2,8 +2,7 @@
  *
  * Records collect in a buffer, which takes up to half of the memory. A full buffer is sorted or dealt into a run, which
  * stays in memory while there is room and otherwise goes to the sorter's one spill file. Whenever the file has as many
- * runs of one generation as can be read at once, they are merged into one of the next.
- */
+ * runs of one generation as can be read at once, they are merged into one of the next. */
 #ifndef KF_ENGINE_SORTER_H
 #define KF_ENGINE_SORTER_H
 
@@ -26,7 +25,6 @@ typedef struct {
     kf_buffer runs;
     kf_file spill;
     uint64_t spill_size;
-
 } kf_sorter;
 
 /* A sorter must not move once it has records. */

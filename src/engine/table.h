@@ -27,7 +27,7 @@ typedef struct {
     uint32_t *index;
     unsigned index_bits;
     kf_buffer entries, long_texts, hashes, pending, row_hashes, places;
-    uint32_t *recent;   /* ids, by parent or else by the number's low bits*/
+    uint32_t *recent;   /* ids, by parent or else by the number's low bits */
     uint32_t *numbered; /* ids of texts that are digits, by their numbers from `least_number` on */
     uint32_t least_number;
     bool is_scattered;

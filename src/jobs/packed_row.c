@@ -1,5 +1,6 @@
 #include "jobs/packed_row.h"
 
+#include "base/limits.h"
 #include "types/ordered.h"
 
 /* A number starts with one of these, or with how many places a narrow one has. */
@@ -76,7 +77,8 @@ bool kf_rebuilt_init(kf_rebuilt *rebuilt, const kf_plan *plan, kf_error *error) 
     batch->width = 1;
     for (size_t row = 0; row < batch->capacity; row++)
         batch->first[row] = 2 * (uint32_t)row;
-    return kf_buffer_room(&rebuilt->text, 0) || kf_out_of_memory(error);
+    kf_buffer_add(&rebuilt->text, (char[KF_SLACK]){0}, KF_SLACK);
+    return kf_buffer_check(&rebuilt->text, error);
 }
 
 void kf_rebuilt_release(kf_rebuilt *rebuilt) {
@@ -86,7 +88,8 @@ void kf_rebuilt_release(kf_rebuilt *rebuilt) {
 
 void kf_rebuilt_clear(kf_rebuilt *rebuilt) {
     kf_batch *batch = &rebuilt->batch;
-    batch->count = rebuilt->text.size = 0;
+    batch->count = 0;
+    rebuilt->text.size = KF_SLACK;
     for (size_t field = 0; field < batch->plan->field_count; field++)
         if (batch->columns[field].missing)
             kf_numbers_start(&batch->columns[field], batch->capacity);

@@ -18,7 +18,7 @@ uint8_t *kf_pack_row(const kf_packing *packing, const kf_batch *batch, size_t ro
 typedef struct {
     kf_batch batch;
     kf_column keys;
-    kf_buffer text;
+    kf_buffer text; /* starts with KF_SLACK, as the kernels need */
     uint32_t *ends;
     uint64_t *positions;
     int64_t *periods;

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     kf_mapping mapping;
     kf_groups groups;
-    kf_buffer scratch, tails;
+    kf_buffer scratch, keys;
     cached_number cache[1 << CACHE_BITS];
 } sort_mapper;
 
@@ -28,7 +28,7 @@ static bool mapper_init(const void *job, void *mapper, kf_error *error) {
 static void mapper_release(void *mapper) {
     kf_groups_release(&((sort_mapper *)mapper)->groups);
     kf_buffer_release(&((sort_mapper *)mapper)->scratch);
-    kf_buffer_release(&((sort_mapper *)mapper)->tails);
+    kf_buffer_release(&((sort_mapper *)mapper)->keys);
 }
 
 /* A few rows' keys, which are written a field at a time: one tight loop for each. */
@@ -67,16 +67,20 @@ KF_INLINE void put_narrow(cached_number *cache, strip *rows, const kf_column *co
     }
 }
 
-KF_INLINE void put_numbers(cached_number *cache, strip *rows, const kf_column *column, bool descending) {
-    int64_t sign = descending ? -1 : 1;
-    if (!column->is_wide && column->has_missing)
-        put_narrow(cache, rows, column, sign, true);
-    else if (!column->is_wide)
-        put_narrow(cache, rows, column, sign, false);
-    for (size_t i = 0, row = rows->first; column->is_wide && i < rows->count; i++, row++) {
+static void put_wide(strip *rows, const kf_column *column, int64_t sign) {
+    for (size_t i = 0, row = rows->first; i < rows->count; i++, row++) {
         kf_decimal value = {column->wide[row].digits * sign, column->wide[row].exponent};
         rows->end[i] = column->missing[row] ? put_missing(rows->end[i]) : kf_put_ordered_decimal(rows->end[i], value);
     }
+}
+
+KF_INLINE void put_numbers(cached_number *cache, strip *rows, const kf_column *column, int64_t sign) {
+    if (column->is_wide)
+        put_wide(rows, column, sign);
+    else if (column->has_missing)
+        put_narrow(cache, rows, column, sign, true);
+    else
+        put_narrow(cache, rows, column, sign, false);
 }
 
 /* KF_NO_TIME comes last in either direction. */
@@ -129,7 +133,7 @@ KF_INLINE void put_field(sort_mapper *mapper, strip *rows, const kf_batch *batch
     if (!column->values)
         put_texts(mapper, rows, batch, use);
     else if (column->missing)
-        put_numbers(mapper->cache, rows, column, use.descending);
+        put_numbers(mapper->cache, rows, column, use.descending ? -1 : 1);
     else if (column->nanos)
         put_times(rows, column, use.descending);
     else
@@ -168,12 +172,12 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
         text_room = batch->columns[order.items[i].field].values ? text_room : 2 * (size_t)KF_MAX_KEY;
     size_t stride = (order.count + 2) * KF_ORDERED_MOST + text_room;
     stride += groups->keys.uses.count ? 2 * (size_t)KF_MAX_KEY + groups->keys.uses.count * KF_ORDERED_MOST : 0;
-    uint8_t *tails = (uint8_t *)kf_buffer_room(&mapper->tails, STRIP * stride);
-    if (!kf_buffer_check(&mapper->tails, error) || !kf_groups_label(groups, &mapper->mapping, batch, error))
+    uint8_t *keys = (uint8_t *)kf_buffer_room(&mapper->keys, STRIP * stride);
+    if (!kf_buffer_check(&mapper->keys, error) || !kf_groups_label(groups, &mapper->mapping, batch, error))
         return false;
     strip rows;
     for (size_t i = 0; i < STRIP; i++)
-        rows.start[i] = tails + i * stride;
+        rows.start[i] = keys + i * stride;
     for (size_t first = 0; first < batch->count; first += STRIP) {
         size_t count = KF_MIN(STRIP, batch->count - first);
         rows.first = first, rows.count = count;

@@ -155,14 +155,14 @@ static bool make_ready(kf_stats_mapper *mapper, const kf_batch *batch, kf_error 
         must_flush |= (mapper->groups.shift || mapper->lattice.width) && needs_general(mapper, batch, i);
         must_flush |= is_tallied(batch, i) &&
                       ((int)mapper->columns[i].places != -column->exponent ||
-                       !kf_tallies_have_room(&mapper->columns[i].tallies, column->magnitude, batch->count));
+                       !kf_tallies_ask_for_room(&mapper->columns[i].tallies, column->magnitude, batch->count));
     }
     if (must_flush && !kf_stats_flush(mapper, error))
         return false;
     for (size_t i = 0; i < mapper->job->columns; i++)
         if (is_tallied(batch, i)) {
             mapper->columns[i].places = (unsigned)-value_column(batch, i)->exponent;
-            kf_tallies_make_ready(&mapper->columns[i].tallies, value_column(batch, i)->magnitude);
+            kf_tallies_make_ready(&mapper->columns[i].tallies, value_column(batch, i)->magnitude, batch->count);
         }
     return true;
 }

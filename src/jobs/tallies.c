@@ -10,17 +10,19 @@ enum {
     PREFETCH_DISTANCE = 32
 };
 
-bool kf_tallies_have_room(kf_tallies *tallies, int64_t magnitude, size_t count) {
-    kf_uint128 most = (kf_uint128)KF_MAX(magnitude, tallies->magnitude) * (tallies->most_rows + count);
+bool kf_tallies_ask_for_room(kf_tallies *tallies, int64_t magnitude, size_t count) {
     if (!tallies->is_small)
-        return most <= INT64_MAX;
-    bool has_room = most <= INT32_MAX && magnitude < SMALL_MAGNITUDE;
+        return tallies->spent + (kf_int128)magnitude * count <= INT64_MAX;
+    bool has_room = magnitude < SMALL_MAGNITUDE &&
+                    (uint64_t)KF_MAX(magnitude, tallies->magnitude) * (tallies->counts + count) <= INT32_MAX;
     tallies->stays_large |=
         !has_room && tallies->rows < LEAST_ROUND + ROWS_PER_SLOT * tallies->slots.size / tallies->size;
     return has_room;
 }
 
-void kf_tallies_make_ready(kf_tallies *tallies, int64_t magnitude) {
+void kf_tallies_make_ready(kf_tallies *tallies, int64_t magnitude, size_t count) {
+    tallies->rows += count;
+    tallies->spent += (kf_int128)magnitude * count;
     tallies->magnitude = KF_MAX(tallies->magnitude, KF_MAX(magnitude, 1));
     if (tallies->size)
         return;
@@ -29,14 +31,15 @@ void kf_tallies_make_ready(kf_tallies *tallies, int64_t magnitude) {
 }
 
 void kf_tallies_clear(kf_tallies *tallies) {
-    tallies->is_small = false;
-    tallies->size = tallies->slots.size = tallies->rows = tallies->most_rows = 0;
-    tallies->magnitude = 0;
+    tallies->slots.size = 0;
+    *tallies = (kf_tallies){tallies->has_extremes, .slots = tallies->slots, .stays_large = tallies->stays_large};
 }
 
 typedef int32_t four_small __attribute__((vector_size(16), may_alias));
 typedef int64_t two_large __attribute__((vector_size(16), may_alias));
 
+/* Adds {1, value, 0, 0}, and then takes the maximum with {least, least, bound - value, bound + value}, where
+ * -value is ~value + 1. */
 KF_INLINE four_small add_small_four(four_small *tally, int32_t value) {
     const four_small values = (four_small){0} + value;
     four_small sums = *tally + ((values & (four_small){0, -1, 0, 0}) | (four_small){1});
@@ -88,14 +91,13 @@ KF_HOT bool kf_tallies_add(kf_tallies *tallies, size_t highest_slot, const uint3
                            size_t count, kf_error *error) {
     if (!kf_array_cover(&tallies->slots, highest_slot, tallies->size, error))
         return false;
-    tallies->rows += count;
-    if (!tallies->is_small) {
-        (void)(tallies->has_extremes ? add_as(tallies, slots, values, count, false, true)
-                                     : add_as(tallies, slots, values, count, false, false));
-        tallies->most_rows = tallies->rows;
-    } else {
-        tallies->most_rows |= tallies->has_extremes ? add_as(tallies, slots, values, count, true, true)
-                                                    : add_as(tallies, slots, values, count, true, false);
-    }
+    bool has_extremes = tallies->has_extremes;
+    if (tallies->is_small)
+        tallies->counts |= has_extremes ? add_as(tallies, slots, values, count, true, true)
+                                        : add_as(tallies, slots, values, count, true, false);
+    else if (has_extremes)
+        (void)add_as(tallies, slots, values, count, false, true);
+    else
+        (void)add_as(tallies, slots, values, count, false, false);
     return true;
 }

@@ -9,21 +9,24 @@ typedef struct {
     int64_t count, sum, min, max;
 } kf_tally;
 
-/* Set the fields above the gap, and zero the rest. */
+/* Set `has_extremes`, and zero the rest. */
 typedef struct {
-    bool has_extremes;
-    bool stays_large; /* as it also does once small tallies have overflowed too soon */
-
-    bool is_small;
+    bool has_extremes, is_small;
     size_t size; /* of each; 0 until they have been made ready */
     kf_buffer slots;
-    uint64_t rows, most_rows; /* in all slots; in any one, at most */
-    int64_t magnitude;        /* of the largest value */
+
+    /* The rest is private. */
+    uint64_t rows;
+    kf_int128 spent;   /* no sum is larger, either way */
+    int64_t magnitude; /* nor is any value */
+    uint32_t counts;   /* the bits of all small counts, so at least the highest */
+    bool stays_large;
 } kf_tallies;
 
-/* Whether they could take so many more values of this magnitude. If not, the caller must emit and clear them. */
-bool kf_tallies_have_room(kf_tallies *tallies, int64_t magnitude, size_t count);
-void kf_tallies_make_ready(kf_tallies *tallies, int64_t magnitude);
+/* Whether they could take so many more values of this magnitude. If not, the caller must emit and clear them; and if
+ * small ones have run out too soon, they are large from then on. */
+bool kf_tallies_ask_for_room(kf_tallies *tallies, int64_t magnitude, size_t count);
+void kf_tallies_make_ready(kf_tallies *tallies, int64_t magnitude, size_t count);
 bool kf_tallies_add(kf_tallies *tallies, size_t highest_slot, const uint32_t *slots, const int64_t *values,
                     size_t count, kf_error *error);
 void kf_tallies_clear(kf_tallies *tallies);

@@ -123,7 +123,7 @@ static void reducer_release(void *state) {
 }
 
 static bool send(walker *walk, kf_rebuilt *rebuilt, kf_error *error) {
-    if (!rebuilt->batch.count && !rebuilt->text.size)
+    if (!rebuilt->batch.count && rebuilt->text.size <= KF_SLACK)
         return true;
     rebuilt->batch.text = rebuilt->text.data;
     bool ok = kf_buffer_check(&rebuilt->text, error) &&

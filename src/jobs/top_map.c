@@ -5,7 +5,7 @@
 #include "jobs/top.h"
 
 enum { FLOOR_BITS = 50 };
-_Static_assert(KF_NARROW_LIMIT < INT64_C(1) << FLOOR_BITS, "a floor is below twice that");
+_Static_assert(KF_NARROW_LIMIT < INT64_C(1) << FLOOR_BITS, "bit FLOOR_BITS is the highest that a floor can have");
 
 /* Under --lowest, values are negated throughout. */
 typedef struct {
@@ -111,7 +111,7 @@ static int64_t nesting_period(const kf_top_job *job, int64_t one_per) {
     return kf_grid_find(&job->scheme.windows.pieces, kf_grid_start(&job->one_per_grid, one_per));
 }
 
-/* The Nth highest, or 0. It is found a bit at a time. */
+/* The Nth highest, or 0 if none is lower. It is found a bit at a time. */
 KF_INLINE int64_t find_bar(const int64_t *floors, size_t count, size_t wanted) {
     int64_t bar = 0;
     for (int64_t bit = count > wanted ? INT64_C(1) << FLOOR_BITS : 0; bit; bit /= 2) {
