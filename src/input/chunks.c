@@ -20,8 +20,9 @@ typedef struct kf_feed {
 } source_feed;
 
 /* What a worker has read, before it is joined to the tail. */
-typedef struct {
-    source_feed *feed;
+typedef struct kf_stretch {
+    kf_chunk *chunk;
+    source_feed *feed; /* NULL until it is claimed, and once it is given away */
     uint64_t offset;
     char *start;
     size_t size;
@@ -91,9 +92,10 @@ uint64_t kf_chunks_bytes_read(kf_chunks *chunks) {
     return bytes;
 }
 
-/* The earliest feed that can be read now, or a new one. Waits if there is neither. Holds the lock. */
-static source_feed *choose_feed(kf_chunks *chunks) {
-    for (;;) {
+/* The earliest feed that can be read now, or a new one. Waits if there is neither, and may then be given a
+ * stretch in its place. Holds the lock. */
+static source_feed *choose_feed(kf_chunks *chunks, stretch *part) {
+    while (!part->feed) {
         source_feed *ready = NULL, *idle = NULL;
         bool more_to_come = false;
         for (source_feed *each = chunks->feeds; each < chunks->feeds + chunks->feed_count; each++) {
@@ -119,15 +121,20 @@ static source_feed *choose_feed(kf_chunks *chunks) {
             return idle;
         }
         if (!more_to_come)
-            return NULL;
+            break;
+        chunks->idle = part;
         kf_lock_wait(&chunks->lock);
+        chunks->idle = chunks->idle == part ? NULL : chunks->idle;
     }
+    return NULL;
 }
 
-static bool claim(kf_chunks *chunks, kf_chunk *chunk, stretch *part) {
+static bool claim(kf_chunks *chunks, stretch *part) {
+    kf_chunk *chunk = part->chunk;
     kf_lock_take(&chunks->lock);
-    source_feed *feed = part->feed = choose_feed(chunks);
+    source_feed *feed = choose_feed(chunks, part);
     if (feed) {
+        part->feed = feed;
         const kf_source *source = &chunks->sources[feed->source];
         kf_span span = span_of(chunks, feed->source);
         chunk->source = feed->source;
@@ -145,17 +152,33 @@ static bool claim(kf_chunks *chunks, kf_chunk *chunk, stretch *part) {
         feed->next_offset += part->size;
     }
     kf_lock_drop(&chunks->lock);
-    return feed;
+    return part->feed;
+}
+
+/* The workers swap buffers. */
+static void give(stretch *part, stretch *idle) {
+    kf_chunk *from = part->chunk, *to = idle->chunk;
+    kf_pages empty = to->buffer;
+    to->buffer = from->buffer, from->buffer = empty;
+    to->source = from->source, to->number = from->number;
+    *idle = *part;
+    idle->chunk = to;
+    part->feed = NULL;
 }
 
 /* Lets the next worker at a feed. */
-static void yield(kf_chunks *chunks, source_feed *feed, bool is_over) {
+static void yield(kf_chunks *chunks, stretch *part, bool is_over) {
+    source_feed *feed = part->feed;
     uint64_t progress = feed->stream ? kf_stream_progress(feed->stream) : 0;
     kf_lock_take(&chunks->lock);
     chunks->bytes_read += progress - feed->progress;
     feed->progress = progress;
     feed->is_busy = false;
     feed->has_more &= !is_over;
+    if (!chunks->sources[feed->source].is_plain && !is_over && chunks->idle) {
+        give(part, chunks->idle);
+        chunks->idle = NULL;
+    }
     kf_lock_wake_all(&chunks->lock);
     kf_lock_drop(&chunks->lock);
 }
@@ -212,29 +235,37 @@ static bool read_piped(kf_chunks *chunks, stretch *part, kf_error *error) {
     size_t got = 0;
     bool ok = kf_file_read(&part->feed->file, part->start, part->size, &got, error) &&
               (got == part->size || kf_fail(error, "%s did not arrive whole", KF_SHOW_STRING(part->feed->file.name)));
-    yield(chunks, part->feed, !ok);
+    yield(chunks, part, !ok);
     add_survey(chunks, part, (kf_text){part->start, got});
     return ok;
 }
 
-static bool read_stretch(kf_chunks *chunks, const kf_chunk *chunk, stretch *part, kf_error *error) {
+static bool survey_streamed(const kf_chunks *chunks, stretch *part, kf_error *error) {
+    size_t source = part->chunk->source;
+    add_survey(chunks, part, (kf_text){part->start, part->size});
+    return part->offset + part->size < chunks->bases[source + 1] - chunks->bases[source] ||
+           kf_fail(error, "%s is too large to be read with so many other archives",
+                   KF_SHOW_STRING(kf_source_name(&chunks->sources[source])));
+}
+
+static bool read_stretch(kf_chunks *chunks, stretch *part, kf_error *error) {
+    if (part->start) /* it was given */
+        return survey_streamed(chunks, part, error);
+    const kf_chunk *chunk = part->chunk;
     const kf_source *source = &chunks->sources[chunk->source];
     source_feed *feed = part->feed;
+    part->start = chunk->buffer.data + HEADROOM;
     bool ok = chunk->number > 0 || feed_open(chunks, feed, part->start, error);
     if (!source->is_plain) {
         ok = ok && kf_stream_read(feed->stream, part->start, chunks->chunk_size, &part->size, error);
         part->is_last = part->size < chunks->chunk_size;
-        yield(chunks, feed, !ok || part->is_last);
-        if (ok)
-            add_survey(chunks, part, (kf_text){part->start, part->size});
-        return ok && (part->offset + part->size < chunks->bases[chunk->source + 1] - chunks->bases[chunk->source] ||
-                      kf_fail(error, "%s is too large to be read with so many other archives",
-                              KF_SHOW_STRING(kf_source_name(source))));
+        yield(chunks, part, !ok || part->is_last);
+        return ok && (!part->feed || survey_streamed(chunks, part, error));
     }
     if (span_of(chunks, chunk->source).is_piped)
         return read_piped(chunks, part, error);
     if (chunk->number == 0)
-        yield(chunks, feed, !ok);
+        yield(chunks, part, !ok);
     for (size_t done = 0; ok && done < part->size; done += SLICE) {
         kf_text slice = {part->start + done, KF_MIN(SLICE, part->size - done)};
         ok = kf_file_read_at(&feed->file, part->offset + done, part->start + done, slice.size, error);
@@ -336,9 +367,10 @@ bool kf_chunks_next(kf_chunks *chunks, kf_chunk *chunk, kf_error *error) {
     }
     if (!chunk->buffer.data && !make_buffer(chunks, chunk, error))
         return false;
-    for (stretch part = {0}; claim(chunks, chunk, &part); part = (stretch){0}) {
-        part.start = chunk->buffer.data + HEADROOM;
-        bool ok = read_stretch(chunks, chunk, &part, error);
+    for (stretch part = {chunk}; claim(chunks, &part); part = (stretch){chunk}) {
+        bool ok = read_stretch(chunks, &part, error);
+        if (!part.feed)
+            continue;
         const char *second = ok ? memchr(part.start, chunks->sources[chunk->source].dialect.line_end, part.size) : NULL;
         const char *guess = second ? rows_end(chunks, &part, ++second, part.start + part.size) : NULL;
         bool is_wanted = await_turn(chunks, part.feed, chunk->number);

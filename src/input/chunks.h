@@ -3,7 +3,8 @@
  * A worker claims the next stretch of a file and reads it into its own buffer. It then waits for the unfinished last
  * row of the stretch before, puts that in front, and hands on its own. Only that hand-over is in turn, and it settles
  * the state of quotes and the line number before any row is looked at. A stream is read by one worker at a time, so
- * the others parse, or open the next file. */
+ * the others parse, or open the next file. If one of them is idle, it is given the stretch, so that the decoder stays
+ * in one core's cache. */
 #ifndef KF_INPUT_CHUNKS_H
 #define KF_INPUT_CHUNKS_H
 
@@ -33,6 +34,7 @@ typedef struct {
     kf_lock lock;
     struct kf_feed *feeds;
     size_t feed_count;
+    struct kf_stretch *idle; /* of a worker that waits for something to read */
     size_t next_source, stop_source;
     uint64_t *bases;
     uint64_t bytes_read;
