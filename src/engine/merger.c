@@ -20,7 +20,7 @@
 
 #include "base/limits.h"
 
-enum { MOST_WINDOW = 256 << 10, LEAST_DISCARD = 2 << 20 };
+enum { MOST_WINDOW = 256 << 10 };
 
 /* For a stem to be kept, it must serve so many records for each player, and at most one in so many may tie. */
 enum { LEAST_SERVED = 8, TOLERATED_TIES = 32, SURELY_IN_NODE = 5 /* bytes */ };
@@ -386,12 +386,7 @@ bool kf_merger_open(kf_merger *merger, kf_text low, kf_text high, kf_error *erro
 
 void kf_merger_discard_earlier(kf_merger *merger, bool makes_holes) {
     for (kf_cursor *cursor = merger->cursors; cursor < merger->cursors + merger->cursor_count; cursor++)
-        if (!cursor->run->file) {
-            kf_pages_discard(&cursor->run->pages, &cursor->discarded, cursor->sought);
-        } else if (cursor->sought >= cursor->discarded + LEAST_DISCARD) {
-            (makes_holes ? kf_file_discard : kf_file_uncache)(cursor->run->file, cursor->run->offset, cursor->sought);
-            cursor->discarded = cursor->sought;
-        }
+        kf_cursor_discard_earlier(cursor, makes_holes);
 }
 
 bool kf_merger_resume(kf_merger *merger) {

@@ -149,14 +149,10 @@ static bool write_held(worker *self, bool must, kf_error *error) {
 
 /* Writes whatever has its turn. */
 static bool pass_on(worker *self, bool must, kf_error *error) {
-    const kf_engine *engine = self->phase->engine;
     kf_buffer *bytes = &self->outlet.rows.bytes;
     if (!kf_buffer_check(bytes, error) || !write_held(self, must, error))
         return false;
-    /* No earlier range is being read any more, and the output's pages can reuse those of the runs. */
-    if (!self->has_turn && (self->has_turn = get_turn(self->phase, self->current.range, must, error)) &&
-        !engine->job->order.may_be_inconsistent)
-        kf_merger_discard_earlier(&self->merger, self->phase->makes_holes);
+    self->has_turn = self->has_turn || get_turn(self->phase, self->current.range, must, error);
     self->current.size = bytes->size;
     bool ok = self->has_turn ? write_rows(self, self->current, error) : !error->status;
     self->outlet.limit = KF_MIN(bytes->size + WRITE_SIZE, self->phase->outlet_limit);
@@ -211,8 +207,12 @@ static void run_worker(void *context, size_t number) {
     for (; claim_range(phase, &self.current.range) && reduce_range(&self, &error); self.has_turn = false) {
         self.held = self.current;
         self.is_holding = !self.has_turn;
-        if (self.has_turn)
-            end_turn(phase, &error);
+        if (!self.has_turn)
+            continue;
+        end_turn(phase, &error);
+        /* No earlier range is being read any more, and the output's pages can reuse those of the runs. */
+        if (!engine->job->order.may_be_inconsistent)
+            kf_merger_discard_earlier(&self.merger, phase->makes_holes);
     }
     if (write_held(&self, true, &earlier) && error.status && get_turn(phase, self.current.range, true, &earlier))
         end_turn(phase, &error);

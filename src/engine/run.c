@@ -1,10 +1,9 @@
 #include "engine/run.h"
 
 #include "base/limits.h"
+#include "simd/kernels.h"
 
-#include <xxhash.h>
-
-enum { CHECKSUM_SIZE = 8, WRITE_SIZE = 256 << 10, SEEK_STRIDE = 12 };
+enum { CHECKSUM_SIZE = 8, WRITE_SIZE = 256 << 10, LEAST_DISCARD = 1 << 20, SEEK_STRIDE = 12 };
 
 void kf_run_release(kf_sorted_run *run) {
     kf_pages_release(&run->pages);
@@ -19,7 +18,7 @@ static uint32_t block_size(const char *block) {
 }
 
 static uint64_t checksum(const char *block, size_t size, uint64_t offset) {
-    return XXH3_64bits(block + CHECKSUM_SIZE, size - CHECKSUM_SIZE) ^ offset;
+    return kf_kernels_find(NULL)->checksum((kf_text){block + CHECKSUM_SIZE, size - CHECKSUM_SIZE}) ^ offset;
 }
 
 static void end_block(kf_sorted_run *run, char *block, size_t size, uint64_t offset) {
@@ -252,4 +251,18 @@ bool kf_cursor_open(kf_cursor *cursor, const kf_order *order, kf_text low, kf_te
 void kf_cursor_open_blocks(kf_cursor *cursor, size_t first, size_t last) {
     cursor->sought = cursor->next_block = kf_run_offset(cursor->run, first);
     cursor->stop = cursor->read_limit = kf_run_offset(cursor->run, last + 1);
+}
+
+void kf_cursor_discard_earlier(kf_cursor *cursor, bool makes_holes) {
+    const kf_sorted_run *run = cursor->run;
+    if (!run->file) {
+        kf_pages_discard(&run->pages, &cursor->discarded, cursor->sought);
+        return;
+    }
+    uint64_t start = run->offset + cursor->discarded, end = run->offset + cursor->sought;
+    start += -start % WRITE_SIZE, end -= end % WRITE_SIZE;
+    if (end >= start + LEAST_DISCARD) {
+        (makes_holes ? kf_file_discard : kf_file_uncache)(run->file, start, end - start);
+        cursor->discarded = end - run->offset;
+    }
 }

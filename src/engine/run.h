@@ -117,6 +117,8 @@ typedef struct {
 bool kf_cursor_open(kf_cursor *cursor, const kf_order *order, kf_text low, kf_text high, kf_error *error);
 /* Places it before the blocks from `first` to `last` of a dealt run. */
 void kf_cursor_open_blocks(kf_cursor *cursor, size_t first, size_t last);
+/* Frees the memory or cache that the run holds before where it was last opened, in round stretches. */
+void kf_cursor_discard_earlier(kf_cursor *cursor, bool makes_holes);
 /* Call when at == end. */
 bool kf_cursor_next_block(kf_cursor *cursor, kf_error *error);
 

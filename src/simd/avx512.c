@@ -65,10 +65,11 @@ KF_INLINE uint64_t word_signs(words vector) {
 
 #include "simd/scan_kernels.h"
 
+#include "simd/checksum_kernel.h"
 #include "simd/number_kernels.h"
 #include "simd/text_kernel.h"
 #include "simd/time_kernel.h"
 
-const kf_kernels kf_avx512_kernels = {"avx512", survey,     whole_rows,   scan,  times,
-                                      numbers,  find_texts, number_texts, bounds};
+const kf_kernels kf_avx512_kernels = {"avx512", survey,     whole_rows,   scan,   times,
+                                      numbers,  find_texts, number_texts, bounds, checksum};
 #endif

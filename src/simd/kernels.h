@@ -91,6 +91,7 @@ typedef struct {
     bool (*number_texts)(const kf_cells *cells, uint32_t *numbers);
     /* Of the numbers and zero. */
     kf_bounds (*bounds)(const int64_t *numbers, size_t count);
+    uint64_t (*checksum)(kf_text text);
 } kf_kernels;
 
 extern const kf_kernels kf_scalar_kernels, kf_avx2_kernels, kf_avx512_kernels, kf_neon_kernels;

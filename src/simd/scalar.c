@@ -1,8 +1,7 @@
 /* The set for any processor. It declines every time, number and text, so the general parsers do all of the work. */
 #include "simd/portable.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "simd/checksum_kernel.h"
 
 KF_INLINE uint64_t match(const char *block, char byte) {
     uint64_t bits = 0;
@@ -74,5 +73,5 @@ static kf_bounds bounds(const int64_t *values, size_t count) {
     return found;
 }
 
-const kf_kernels kf_scalar_kernels = {"scalar", survey,     whole_rows,   scan,  times,
-                                      numbers,  find_texts, number_texts, bounds};
+const kf_kernels kf_scalar_kernels = {"scalar", survey,     whole_rows,   scan,   times,
+                                      numbers,  find_texts, number_texts, bounds, checksum};
