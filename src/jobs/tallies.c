@@ -1,9 +1,10 @@
 #include "jobs/tallies.h"
 
 #include "engine/table.h"
+#include "table/batch.h"
 
 enum {
-    SMALL_MAGNITUDE = 1 << 19, /* of which a batch fits a small sum */
+    SMALL_MAGNITUDE = INT32_MAX / KF_BATCH_ROWS, /* of which a batch fits a small sum */
     LEAST_ROUND = 1 << 19,
     ROWS_PER_SLOT = 64,
     CACHED = 4 << 20,

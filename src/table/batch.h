@@ -1,4 +1,4 @@
-/* A batch: up to about two thousand rows, as one column for each field of the plan. Rows are in input order. */
+/* A batch: up to about four thousand rows, as one column for each field of the plan. Rows are in input order. */
 #ifndef KF_TABLE_BATCH_H
 #define KF_TABLE_BATCH_H
 
@@ -7,7 +7,7 @@
 #include "table/split.h"
 #include "types/decimal.h"
 
-enum { KF_BATCH_ROWS = 2048, KF_SCAN_OVERSHOOT = 64 /* rows that a scan may find past those asked for */ };
+enum { KF_BATCH_ROWS = 4096, KF_SCAN_OVERSHOOT = 64 /* rows that a scan may find past those asked for */ };
 
 /* A narrow number is smaller than this, so that a batch's sum fits 64 bits with room to spare. */
 #define KF_NARROW_LIMIT INT64_C(1000000000000000)
