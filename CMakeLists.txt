@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 file(STRINGS include/keyfold/values.h version REGEX "define KF_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version}")
@@ -37,6 +37,7 @@ add_library(keyfold_static STATIC $<TARGET_OBJECTS:keyfold_objects>)
 add_library(keyfold_shared SHARED $<TARGET_OBJECTS:keyfold_objects>)
 foreach(library keyfold_static keyfold_shared)
   target_include_directories(${library} PUBLIC ${public_headers})
+  target_compile_features(${library} PUBLIC c_std_23)
   target_link_libraries(${library} PRIVATE ${dependencies})
 endforeach()
 set_target_properties(keyfold_static PROPERTIES OUTPUT_NAME keyfold EXPORT_NAME static)

@@ -47,7 +47,7 @@ test-threads: setup-test
 	$$(setarch -R true && echo setarch -R) ctest --test-dir build/threads --output-on-failure -R '^test_(threads|job)$$'
 
 fuzz: setup-fuzz
-	@CC=clang scripts/configure build/fuzz -DKEYFOLD_FUZZERS=ON -DKEYFOLD_SANITIZE=address,undefined
+	@CC=clang-22 scripts/configure build/fuzz -DKEYFOLD_FUZZERS=ON -DKEYFOLD_SANITIZE=address,undefined
 	@cmake --build build/fuzz --target fuzzers
 	scripts/fuzz build/fuzz $(ARGS)
 
@@ -77,10 +77,10 @@ tidy: setup-lint configure
 format: setup-lint
 	@scripts/lint --fix
 
-bench: setup-python all
+bench: setup all
 	KEYFOLD_BUILD=$(BUILD) bench/run $(ARGS)
 
-bench-cluster: setup-python all
+bench-cluster: setup all
 	KEYFOLD_BUILD=$(BUILD) bench/cluster/run $(ARGS)
 
 install: configure

@@ -44,9 +44,9 @@ static void add_line(digest *d, const char *line, const char *end) {
     d->last_tenths = tenths;
 }
 
-int main(void) {
+int main() {
     static char buffer[BUFFER_SIZE];
-    digest d = {0};
+    digest d = {};
     size_t kept = 0;
     while (!feof(stdin) && !ferror(stdin) && kept < BUFFER_SIZE) {
         const char *limit = buffer + kept + fread(buffer + kept, 1, BUFFER_SIZE - kept, stdin);

@@ -3,7 +3,6 @@
  * The same arguments give the same bytes. No value is one that keyfold would take for a likely
  * marker of missing data, such as -999 or 9999.9. */
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,7 +28,7 @@ enum {
 };
 
 typedef enum { RANDOM, NEARLY, SORTED, REVERSED } order;
-static const char *const order_names[] = {"random", "nearly", "sorted", "reversed", NULL};
+static const char *const order_names[] = {"random", "nearly", "sorted", "reversed", nullptr};
 
 typedef enum {
     CLEAN,
@@ -45,7 +44,7 @@ typedef enum {
     SEVEN_PLACES
 } form;
 static const char *const form_names[] = {"clean",   "crlf",     "quoted", "day-first",   "compact",      "comma",
-                                         "missing", "unpadded", "long",   "twelve-hour", "seven-places", NULL};
+                                         "missing", "unpadded", "long",   "twelve-hour", "seven-places", nullptr};
 
 typedef struct {
     int64_t rows, seed;
@@ -72,7 +71,7 @@ typedef struct {
 static date calendar[CALENDAR_DAYS];
 static place places[MAX_PLACES];
 
-static _Noreturn void fail(const char *problem, const char *subject) {
+[[noreturn]] static void fail(const char *problem, const char *subject) {
     (void)fprintf(stderr, "generate: %s: %s\n", problem, subject);
     exit(1);
 }
@@ -87,7 +86,7 @@ static uint64_t mix(uint64_t x) {
     return x ^ (x >> 31);
 }
 
-static uint64_t random_bits(void) {
+static uint64_t random_bits() {
     return mix(random_state += 0x9e3779b97f4a7c15U);
 }
 
@@ -107,7 +106,7 @@ static int noise(int deviation) {
 static char buffer[BUFFER_SIZE + MAX_ROW];
 static size_t used;
 
-static void flush(void) {
+static void flush() {
     if (fwrite(buffer, 1, used, stdout) != used || fflush(stdout) != 0)
         fail("cannot write", "standard output");
     used = 0;
@@ -183,7 +182,7 @@ static void put_time(int64_t time, form spelling) {
 
 /* The world that the readings come from. */
 
-static void make_calendar(void) {
+static void make_calendar() {
     for (int i = 0; i < CALENDAR_DAYS; i++) {
         time_t midnight = (time_t)(i - DAYS_BEFORE_1970) * DAY;
         struct tm t;
@@ -360,7 +359,7 @@ static int choose(const char *word, const char *const *words) {
 }
 
 static void apply(settings *s, char *argument) {
-    static const char *const names[] = {"rows", "seed", "keys", "width", "pace", "skew", "columns", "rising", NULL};
+    static const char *const names[] = {"rows", "seed", "keys", "width", "pace", "skew", "columns", "rising", nullptr};
     int64_t *numbers[] = {&s->rows, &s->seed, &s->keys, &s->width, &s->pace, &s->skew, &s->columns, &s->rising};
     char *value = argument;
     const char *name = strsep(&value, "=");
@@ -371,7 +370,7 @@ static void apply(settings *s, char *argument) {
     } else if (strcmp(name, "form") == 0) {
         s->form = (form)choose(value, form_names);
     } else {
-        char *end = NULL;
+        char *end = nullptr;
         int64_t number = strtoll(value, &end, 10);
         if (end == value || *end || number < 0)
             fail("not a count", value);
@@ -380,7 +379,7 @@ static void apply(settings *s, char *argument) {
 }
 
 int main(int argc, char **argv) {
-    static const char *const shapes[] = {"temperatures", "names", "ids", "stations", "roads", NULL};
+    static const char *const shapes[] = {"temperatures", "names", "ids", "stations", "roads", nullptr};
     static void (*const writers[])(const settings *) = {write_temperatures, write_names, write_ids, write_stations,
                                                         write_roads};
     if (argc < 2)

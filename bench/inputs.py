@@ -1,22 +1,20 @@
 """The benchmark's inputs, made by generate.c and kept between runs."""
 
-import gzip
 import hashlib
 import shutil
 import subprocess
 from collections.abc import Callable
+from compression import gzip, zstd
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import zstandard
-
 from bench.programs import program
 
-COMPRESSORS: dict[str, Callable[[Path, str], Any]] = {
+COMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": partial(gzip.open, compresslevel=6),
-    ".zst": zstandard.open,
+    ".zst": zstd.open,
 }
 
 
@@ -30,7 +28,7 @@ class Input:
     compression: str = ""
     scales: bool = True
 
-    def packed(self, name: str, files: int = 1, compression: str = "") -> "Input":
+    def packed(self, name: str, files: int = 1, compression: str = "") -> Input:
         """The same rows, cut into a folder of files or compressed."""
         return replace(self, name=name, files=files, compression=compression)
 

@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static double now(void) {
+static double now() {
     struct timespec t;
     clock_gettime(CLOCK_MONOTONIC, &t);
     return (double)t.tv_sec + (double)t.tv_nsec / 1e9;
@@ -29,7 +29,7 @@ int main(int argc, char **argv) {
     int status = 0;
     struct rusage usage;
     double start = now();
-    int error = posix_spawnp(&child, argv[2], NULL, NULL, argv + 2, environ);
+    int error = posix_spawnp(&child, argv[2], nullptr, nullptr, argv + 2, environ);
     if (error)
         return fail(argv[2], strerror(error));
     if (wait4(child, &status, 0, &usage) < 0)

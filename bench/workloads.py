@@ -44,7 +44,7 @@ class Workload:
     target: float = 0  # the least speed-up or the greatest cost; 0 for none
     memory: int = 0  # the most bytes resident; 0 for no target
     peers: tuple[str, ...] = CLICKHOUSE_FIRST
-    baseline: "Workload | None" = None  # the rival, in place of peers
+    baseline: Workload | None = None  # the rival, in place of peers
     ratio: Ratio = Ratio.SPEEDUP
     check: Check = Check.PEERS
     piped: bool = False

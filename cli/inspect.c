@@ -1,7 +1,6 @@
 #include "commands.h"
 
-static kf_status run(const kf_command_options *options, const kf_settings *settings, kf_report *report) {
-    (void)options;
+static kf_status run(const kf_command_options *, const kf_settings *settings, kf_report *report) {
     return kf_inspect(settings, report);
 }
 

@@ -2,7 +2,7 @@
 
 int main(int argc, char **argv) {
     static const kf_command *const commands[] = {&kf_top_command, &kf_stats_command, &kf_sort_command,
-                                                 &kf_inspect_command, NULL};
+                                                 &kf_inspect_command, nullptr};
     static const kf_program program = {
         .name = "keyfold",
         .summary = "group, rank and summarise timestamped readings in text files",

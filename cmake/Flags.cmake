@@ -8,13 +8,20 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 
-set(CMAKE_C_STANDARD 11)
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "keyfold needs GCC ${oldest_GNU} or Clang ${oldest_Clang}, and ${CMAKE_C_COMPILER} is version "
+                      "${CMAKE_C_COMPILER_VERSION}. Name a newer one in CC, and use a new build folder.")
+endif()
+
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-fno-semantic-interposition
-                    -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers)
 
 if(KEYFOLD_WERROR)

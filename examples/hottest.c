@@ -14,14 +14,12 @@ static bool map(kf_task *task, const kf_reading *reading) {
 }
 
 /* Partitioner: a year goes to one part. */
-static int64_t partition(void *context, kf_key key, int64_t parts) {
-    (void)context;
+static int64_t partition(void *, kf_key key, int64_t parts) {
     return kf_key_next_integer(&key) * 127 % parts;
 }
 
 /* Sort comparator: year up, temperature down. */
-static int compare(void *context, kf_key a, kf_key b) {
-    (void)context;
+static int compare(void *, kf_key a, kf_key b) {
     int64_t year_a = kf_key_next_integer(&a), year_b = kf_key_next_integer(&b);
     if (year_a != year_b)
         return year_a < year_b ? -1 : 1;
@@ -29,8 +27,7 @@ static int compare(void *context, kf_key a, kf_key b) {
 }
 
 /* Grouping comparator: one call of the reducer for each year. */
-static bool same_group(void *context, kf_key a, kf_key b) {
-    (void)context;
+static bool same_group(void *, kf_key a, kf_key b) {
     return kf_key_next_integer(&a) == kf_key_next_integer(&b);
 }
 
@@ -38,7 +35,7 @@ static bool same_group(void *context, kf_key a, kf_key b) {
 static bool reduce(kf_task *task, kf_group *year) {
     char fields[2 * KF_DECIMAL_TEXT];
     size_t size = 0;
-    kf_decimal shown = {0};
+    kf_decimal shown = {};
     for (kf_record record; kf_group_next(year, &record);) {
         int64_t number = kf_key_next_integer(&record.key);
         kf_decimal temperature = kf_key_next_decimal(&record.key);

@@ -38,7 +38,7 @@ static bool write_mean(kf_task *task, window *open) {
     open->line[size++] = ',';
     size_t mean_size = kf_mean_format(open->sum, open->count, DECIMALS, open->line + size);
     open->line[size + mean_size] = '\n';
-    open->sum = (kf_sum){0};
+    open->sum = (kf_sum){};
     open->count = 0;
     return mean_size ? kf_write(task, (kf_text){open->line, size + mean_size + 1})
                      : kf_task_fail(task, "a sum of speeds is too large");

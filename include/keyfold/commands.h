@@ -1,5 +1,5 @@
 /* The jobs of the keyfold command. Each call runs one to its end, fills `report` and returns its status.
- * Fields take the text of the option with the same name; NULL means the default. */
+ * Fields take the text of the option with the same name; null means the default. */
 #ifndef KEYFOLD_COMMANDS_H
 #define KEYFOLD_COMMANDS_H
 

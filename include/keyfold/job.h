@@ -68,10 +68,10 @@ KF_API kf_status kf_run(const kf_job *job, const kf_settings *settings, kf_repor
 /* In any callback that has a task. */
 
 KF_API void *kf_task_context(const kf_task *task);
-/* A pointer for the job's own use, private to this worker and NULL at first. */
+/* A pointer for the job's own use, private to this worker and null at first. */
 KF_API void **kf_task_state(kf_task *task);
 /* Records why the job stops, and returns false. In `map`, the file and line are added. */
-KF_API bool kf_task_fail(kf_task *task, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] KF_API bool kf_task_fail(kf_task *task, const char *format, ...);
 
 /* In setup, map and cleanup: add the key's fields, then emit. */
 
@@ -103,6 +103,6 @@ KF_API bool kf_combined(kf_task *task, kf_text value);
 /* The group's next record, valid until the next call; false after its last. Records left unread are skipped. */
 KF_API bool kf_group_next(kf_group *group, kf_record *record);
 KF_API bool kf_write(kf_task *task, kf_text bytes);
-KF_API bool kf_printf(kf_task *task, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] KF_API bool kf_printf(kf_task *task, const char *format, ...);
 
 #endif

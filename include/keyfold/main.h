@@ -33,15 +33,15 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *summary; /* one line */
-    const char *example; /* commands and their output, which open the help; may be NULL */
-    const char *details; /* a paragraph; may be NULL */
+    const char *example; /* commands and their output, which open the help; may be null */
+    const char *details; /* a paragraph; may be null */
     unsigned options;
     kf_status (*run)(const kf_command_options *options, const kf_settings *settings, kf_report *report);
 } kf_command;
 
 typedef struct {
     const char *name, *summary, *details;
-    const kf_command *const *commands; /* ends with NULL */
+    const kf_command *const *commands; /* ends with null */
 } kf_program;
 
 KF_API int kf_main_commands(const kf_program *program, int argc, char **argv);

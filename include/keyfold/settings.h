@@ -32,7 +32,7 @@ typedef struct {
 } kf_input;
 
 typedef struct {
-    const char *path; /* NULL or "-" is standard output; a folder to make if `parts` is set */
+    const char *path; /* Null or "-" is standard output; a folder to make if `parts` is set */
     size_t parts;
     const char *format;
     bool no_header;
@@ -80,7 +80,7 @@ typedef struct {
     kf_counters counters;
 } kf_report;
 
-/* The kernel set that a run would use, or NULL if KEYFOLD_CPU names one that this processor lacks. */
-KF_API const char *kf_kernel_name(void);
+/* The kernel set that a run would use, or null if KEYFOLD_CPU names one that this processor lacks. */
+KF_API const char *kf_kernel_name();
 
 #endif

@@ -2,12 +2,11 @@
 #ifndef KEYFOLD_VALUES_H
 #define KEYFOLD_VALUES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define KF_VERSION "0.1.0"
-#define KF_API __attribute__((visibility("default")))
+#define KF_API [[gnu::visibility("default")]]
 
 /* Also the exit status of a program, up to KF_WRONG_CALL. */
 typedef enum {
@@ -33,7 +32,7 @@ typedef struct {
 __extension__ typedef __int128 kf_int128;
 
 /* Exactly digits * 10^exponent, with at most 37 digits. 38.1 may be {381, -1} or {3810, -2}. */
-typedef struct __attribute__((packed, aligned(8))) {
+typedef struct [[gnu::packed, gnu::aligned(8)]] {
     kf_int128 digits;
     int32_t exponent;
 } kf_decimal;
@@ -57,8 +56,8 @@ KF_API int kf_decimal_compare(kf_decimal a, kf_decimal b);
 /* The shortest plain form: `38`, `38.1`. */
 KF_API size_t kf_decimal_format(kf_decimal value, char *out);
 
-/* An exact sum of values rounded to 18 decimal places. Start from {0}. */
-typedef struct __attribute__((packed, aligned(8))) {
+/* An exact sum of values rounded to 18 decimal places. Start from {}. */
+typedef struct [[gnu::packed, gnu::aligned(8)]] {
     kf_int128 low;
     int64_t wraps;
 } kf_sum;

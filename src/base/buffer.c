@@ -7,7 +7,7 @@
 
 bool kf_buffer_grow(kf_buffer *buffer, size_t more) {
     size_t capacity = KF_MAX(buffer->size + more + 64, buffer->capacity * 2);
-    char *data = buffer->failed ? NULL : kf_reallocate(buffer->data, capacity + KF_SLACK);
+    char *data = buffer->failed ? nullptr : kf_reallocate(buffer->data, capacity + KF_SLACK);
     if (!data) {
         buffer->failed = true;
         return false;
@@ -41,7 +41,7 @@ void kf_buffer_printf(kf_buffer *buffer, const char *format, ...) {
 }
 
 void kf_buffer_shrink(kf_buffer *buffer) {
-    char *data = buffer->data ? kf_reallocate(buffer->data, buffer->size + 1 + KF_SLACK) : NULL;
+    char *data = buffer->data ? kf_reallocate(buffer->data, buffer->size + 1 + KF_SLACK) : nullptr;
     if (data) {
         buffer->data = data;
         buffer->capacity = buffer->size + 1;
@@ -50,5 +50,5 @@ void kf_buffer_shrink(kf_buffer *buffer) {
 
 void kf_buffer_release(kf_buffer *buffer) {
     kf_free(buffer->data);
-    *buffer = (kf_buffer){0};
+    *buffer = (kf_buffer){};
 }

@@ -1,4 +1,4 @@
-/* Growable bytes, always followed by KF_SLACK. Start from {0}.
+/* Growable bytes, always followed by KF_SLACK. Start from {}.
  * A buffer remembers running out of memory, so a run of appends needs one kf_buffer_check at its end. */
 #ifndef KF_BASE_BUFFER_H
 #define KF_BASE_BUFFER_H
@@ -14,10 +14,10 @@ typedef struct {
 
 bool kf_buffer_grow(kf_buffer *buffer, size_t more);
 
-/* Where `more` bytes can be written, or NULL. Follow with kf_buffer_end_at. */
+/* Where `more` bytes can be written, or null. Follow with kf_buffer_end_at. */
 static inline char *kf_buffer_room(kf_buffer *buffer, size_t more) {
     if (KF_UNLIKELY(more >= buffer->capacity - buffer->size) && !kf_buffer_grow(buffer, more))
-        return NULL;
+        return nullptr;
     return buffer->data + buffer->size;
 }
 
@@ -50,7 +50,7 @@ static inline bool kf_buffer_check(const kf_buffer *buffer, kf_error *error) {
 }
 
 /* These leave a NUL after the end. */
-void kf_buffer_printf(kf_buffer *buffer, const char *format, ...) KF_PRINTF(2);
+KF_PRINTF(2) void kf_buffer_printf(kf_buffer *buffer, const char *format, ...);
 void kf_buffer_printf_list(kf_buffer *buffer, const char *format, va_list arguments);
 /* Gives back the room that is not in use, if it can. */
 void kf_buffer_shrink(kf_buffer *buffer);

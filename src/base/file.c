@@ -46,7 +46,7 @@ kf_file kf_file_borrow(int descriptor, const char *name) {
 
 /* For file systems without O_TMPFILE. */
 static int open_and_unlink(const char *folder) {
-    kf_buffer path = {0};
+    kf_buffer path = {};
     kf_buffer_printf(&path, "%s/keyfold-XXXXXX", folder);
     int descriptor = path.failed ? -1 : mkostemp(path.data, O_CLOEXEC);
     if (descriptor >= 0)
@@ -73,7 +73,7 @@ bool kf_refuse_damaged_temporary(kf_error *error) {
 void kf_file_close(kf_file *file) {
     if (file->owned)
         (void)close(file->descriptor);
-    *file = (kf_file){0};
+    *file = (kf_file){};
 }
 
 /* A descriptor that we were handed may be non-blocking. */

@@ -23,7 +23,7 @@ bool kf_file_get_info(const kf_file *file, kf_file_info *info, kf_error *error);
 
 bool kf_file_open(kf_file *file, const char *path, kf_error *error);
 kf_file kf_file_borrow(int descriptor, const char *name);
-/* A file that only this process can reach, and that ends with it. A NULL folder means $TMPDIR or /tmp. */
+/* A file that only this process can reach, and that ends with it. A null folder means $TMPDIR or /tmp. */
 bool kf_file_open_temporary(kf_file *file, const char *folder, kf_error *error);
 /* For one whose bytes fail their checksum. */
 bool kf_refuse_damaged_temporary(kf_error *error);

@@ -13,8 +13,8 @@ static int compare_paths(const void *a, const void *b) {
 
 /* `names` holds `count` strings, end to end. */
 static bool list_in_order(const kf_buffer *names, size_t count, kf_arena *arena, kf_list *paths, kf_error *error) {
-    const char *name = kf_buffer_check(names, error) ? kf_arena_copy(arena, kf_buffer_text(names), error) : NULL;
-    const char **items = name ? KF_ARENA_NEW(arena, const char *, count, error) : NULL;
+    const char *name = kf_buffer_check(names, error) ? kf_arena_copy(arena, kf_buffer_text(names), error) : nullptr;
+    const char **items = name ? KF_ARENA_NEW(arena, const char *, count, error) : nullptr;
     if (!items)
         return false;
     for (size_t i = 0; i < count; i++, name += strlen(name) + 1)
@@ -35,7 +35,7 @@ bool kf_folder_list(const char *folder, const char *hidden, kf_arena *arena, kf_
         return kf_fail_system(error, "list", folder);
     kf_text prefix = kf_text_of(folder);
     prefix.size -= folder[prefix.size - 1] == '/';
-    kf_buffer names = {0};
+    kf_buffer names = {};
     size_t count = 0;
     for (const struct dirent *entry; (entry = next_entry(listing));) {
         const char *name = entry->d_name;
@@ -53,16 +53,15 @@ bool kf_folder_list(const char *folder, const char *hidden, kf_arena *arena, kf_
 }
 
 /* A folder that cannot be read may hold matches, so it must not be passed over. */
-static int stops_the_search(const char *path, int number) {
-    (void)path;
+static int stops_the_search(const char *, int number) {
     return number != ENOENT && number != ENOTDIR;
 }
 
 bool kf_folder_glob(const char *pattern, kf_arena *arena, kf_list *paths, kf_error *error) {
-    glob_t found = {0};
+    glob_t found = {};
     int result = glob(pattern, GLOB_NOSORT, stops_the_search, &found);
     bool ok = result == 0 || result == GLOB_NOMATCH || kf_fail_system(error, "search for", pattern);
-    kf_buffer names = {0};
+    kf_buffer names = {};
     for (size_t i = 0; ok && i < found.gl_pathc; i++)
         kf_buffer_add(&names, found.gl_pathv[i], strlen(found.gl_pathv[i]) + 1);
     ok = ok && list_in_order(&names, found.gl_pathc, arena, paths, error);

@@ -10,7 +10,7 @@
 
 /* Reads `N`, or `N M` as N / M. Anything else, such as `max` or -1, is no limit. */
 static double read_limit(const char *root, kf_text group, const char *name) {
-    kf_buffer path = {0}, text = {0};
+    kf_buffer path = {}, text = {};
     kf_error ignored;
     double limit = (double)INT64_MAX;
     kf_buffer_printf(&path, "/sys/fs/cgroup%s%.*s/%s", root, (int)group.size, group.data, name);
@@ -18,7 +18,7 @@ static double read_limit(const char *root, kf_text group, const char *name) {
         char *rest;
         limit = (double)strtoull(text.data, &rest, 10);
         if (*rest == ' ')
-            limit /= (double)strtoull(rest, NULL, 10);
+            limit /= (double)strtoull(rest, nullptr, 10);
     }
     kf_buffer_release(&path);
     kf_buffer_release(&text);
@@ -38,9 +38,9 @@ static double processor_limit(bool version2, kf_text group) {
 
 /* The tightest limit on this process's cgroup or any above it. Lines are `ID:CONTROLLERS:PATH`. */
 static double tightest(double least, const char *controller, double (*limit_of)(bool version2, kf_text group)) {
-    kf_buffer list = {0};
+    kf_buffer list = {};
     kf_error ignored;
-    kf_text lines = kf_file_load("/proc/self/cgroup", &list, &ignored) ? kf_buffer_text(&list) : (kf_text){0};
+    kf_text lines = kf_file_load("/proc/self/cgroup", &list, &ignored) ? kf_buffer_text(&list) : (kf_text){};
     for (kf_text group, id, names, name; kf_text_split(&lines, '\n', &group);) {
         if (!kf_text_split(&group, ':', &id) || !kf_text_split(&group, ':', &names) || !group.data)
             continue;
@@ -62,14 +62,14 @@ static size_t resource_limit(__rlimit_resource_t resource) {
     return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
 }
 
-size_t kf_machine_processors(void) {
+size_t kf_machine_processors() {
     cpu_set_t allowed;
     long count = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
     double share = tightest((double)count, "cpu", processor_limit);
     return share > 1 ? (size_t)(share + 0.999) : 1;
 }
 
-size_t kf_machine_memory(void) {
+size_t kf_machine_memory() {
     double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     size_t memory = (size_t)tightest(installed, "memory", memory_limit);
     /* These count address space, of which a run reserves more than it touches. */
@@ -77,7 +77,7 @@ size_t kf_machine_memory(void) {
     return KF_MIN(memory, space);
 }
 
-size_t kf_machine_open_files(void) {
+size_t kf_machine_open_files() {
     return resource_limit(RLIMIT_NOFILE);
 }
 
@@ -87,10 +87,10 @@ static double read_clock(clockid_t clock) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-double kf_machine_seconds(void) {
+double kf_machine_seconds() {
     return read_clock(CLOCK_MONOTONIC);
 }
 
-double kf_machine_busy_seconds(void) {
+double kf_machine_busy_seconds() {
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }

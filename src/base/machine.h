@@ -4,9 +4,9 @@
 
 #include <stddef.h>
 
-size_t kf_machine_processors(void);
-size_t kf_machine_memory(void);
-size_t kf_machine_open_files(void);
+size_t kf_machine_processors();
+size_t kf_machine_memory();
+size_t kf_machine_open_files();
 
 /* What a job asked for, or its share of the machine if that is 0. */
 static inline size_t kf_threads_or_default(size_t asked) {
@@ -17,8 +17,8 @@ static inline size_t kf_memory_or_default(size_t asked) {
     return asked ? asked : kf_machine_memory() / 2;
 }
 
-double kf_machine_seconds(void);
+double kf_machine_seconds();
 /* Processor time that all threads of the process have used. */
-double kf_machine_busy_seconds(void);
+double kf_machine_busy_seconds();
 
 #endif

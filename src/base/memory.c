@@ -34,8 +34,8 @@ void kf_free(void *memory) {
 
 bool kf_pages_init(kf_pages *pages, size_t size, kf_error *error) {
     size = KF_MAX(size, 1);
-    void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    *pages = data == MAP_FAILED ? (kf_pages){0} : (kf_pages){data, size};
+    void *data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *pages = data == MAP_FAILED ? (kf_pages){} : (kf_pages){data, size};
     return pages->data || kf_out_of_memory(error);
 }
 
@@ -59,19 +59,19 @@ bool kf_pages_resize(kf_pages *pages, size_t size, kf_error *error) {
     return true;
 }
 
-void kf_memory_trim(void) {
+void kf_memory_trim() {
     (void)malloc_trim(0);
 }
 
 void kf_pages_release(kf_pages *pages) {
     if (pages->data)
         (void)munmap(pages->data, pages->size);
-    *pages = (kf_pages){0};
+    *pages = (kf_pages){};
 }
 
 struct kf_arena_block {
     struct kf_arena_block *previous;
-    _Alignas(16) char data[];
+    alignas(16) char data[];
 };
 
 void *kf_arena_allocate(kf_arena *arena, size_t size, kf_error *error) {
@@ -81,7 +81,7 @@ void *kf_arena_allocate(kf_arena *arena, size_t size, kf_error *error) {
         room = KF_MAX(room, size);
         struct kf_arena_block *block = kf_allocate(1, sizeof *block + room + KF_SLACK, error);
         if (!block)
-            return NULL;
+            return nullptr;
         block->previous = arena->last;
         *arena = (kf_arena){block, room, arena->size + room};
     }
@@ -102,5 +102,5 @@ void kf_arena_release(kf_arena *arena) {
         arena->last = block->previous;
         kf_free(block);
     }
-    *arena = (kf_arena){0};
+    *arena = (kf_arena){};
 }

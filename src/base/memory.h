@@ -1,4 +1,4 @@
-/* The only calls that allocate. Each returns NULL or false when memory runs out. */
+/* The only calls that allocate. Each returns null or false when memory runs out. */
 #ifndef KF_BASE_MEMORY_H
 #define KF_BASE_MEMORY_H
 
@@ -29,9 +29,9 @@ void kf_pages_discard(const kf_pages *pages, size_t *done, size_t end);
 bool kf_pages_resize(kf_pages *pages, size_t size, kf_error *error);
 void kf_pages_release(kf_pages *pages);
 /* Hands freed heap memory back to the system, so that the next phase of a job does not add to it. */
-void kf_memory_trim(void);
+void kf_memory_trim();
 
-/* Many small zeroed allocations that are freed together. Start from {0}. Not thread safe. */
+/* Many small zeroed allocations that are freed together. Start from {}. Not thread safe. */
 typedef struct {
     struct kf_arena_block *last;
     size_t left;

@@ -6,7 +6,7 @@
 
 typedef struct {
     kf_text typed;
-    const char *best; /* NULL while none is near */
+    const char *best; /* Null while none is near */
     size_t distance;
 } kf_near_miss;
 

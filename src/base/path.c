@@ -18,9 +18,9 @@ const char *kf_path_for_temporaries(const char *chosen) {
 }
 
 const char *kf_path_join(const char *folder, const char *name, kf_arena *arena, kf_error *error) {
-    kf_buffer path = {0};
+    kf_buffer path = {};
     kf_buffer_printf(&path, "%s/%s", folder, name);
-    const char *copy = kf_buffer_check(&path, error) ? kf_arena_copy(arena, kf_buffer_text(&path), error) : NULL;
+    const char *copy = kf_buffer_check(&path, error) ? kf_arena_copy(arena, kf_buffer_text(&path), error) : nullptr;
     kf_buffer_release(&path);
     return copy;
 }
@@ -28,5 +28,5 @@ const char *kf_path_join(const char *folder, const char *name, kf_arena *arena, 
 const char *kf_path_resolve(const char *path, kf_arena *arena, kf_error *error) {
     char resolved[PATH_MAX];
     bool ok = realpath(path, resolved) || kf_fail_system(error, "find", path);
-    return ok ? kf_arena_copy(arena, kf_text_of(resolved), error) : NULL;
+    return ok ? kf_arena_copy(arena, kf_text_of(resolved), error) : nullptr;
 }

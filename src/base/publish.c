@@ -65,7 +65,7 @@ static bool find_target(const char *path, kf_buffer *target, kf_error *error) {
 }
 
 bool kf_path_check_writable(const char *path, kf_error *error) {
-    kf_buffer target = {0};
+    kf_buffer target = {};
     bool ok = find_target(path, &target, error);
     if (ok && target.size && faccessat(AT_FDCWD, folder_of(target.data).path, W_OK | X_OK, AT_EACCESS) != 0)
         ok = kf_fail_system(error, "write", path);
@@ -74,7 +74,7 @@ bool kf_path_check_writable(const char *path, kf_error *error) {
 }
 
 bool kf_paths_collide(const char *first, const char *second, bool *collide, kf_error *error) {
-    kf_buffer a = {0}, b = {0};
+    kf_buffer a = {}, b = {};
     kf_file_info above_a, above_b;
     bool ok = find_target(first, &a, error) && find_target(second, &b, error);
     *collide = false;
@@ -201,7 +201,7 @@ bool kf_draft_publish(kf_draft *draft, kf_error *error) {
     (void)sigfillset(&all);
     (void)pthread_sigmask(SIG_BLOCK, &all, &before);
     bool ok = put_in_place(draft) || kf_fail_system(error, "write", draft->file.name);
-    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
+    (void)pthread_sigmask(SIG_SETMASK, &before, nullptr);
     if (ok)
         sync_folder_of(draft->target.data);
     return ok;
@@ -213,7 +213,7 @@ void kf_draft_release(kf_draft *draft) {
         kf_path_remove(draft->temporary.data);
     kf_buffer_release(&draft->target);
     kf_buffer_release(&draft->temporary);
-    *draft = (kf_draft){0};
+    *draft = (kf_draft){};
 }
 
 bool kf_folder_make(const char *path, kf_error *error) {

@@ -5,7 +5,7 @@
 #include "base/file.h"
 
 /* A file being written. It has no name until it is published, so nothing is left if the process dies first; where
- * the file system cannot do that, it has a hidden name. A device or a pipe is simply written to. Start from {0}. */
+ * the file system cannot do that, it has a hidden name. A device or a pipe is simply written to. Start from {}. */
 typedef struct {
     kf_file file;
     kf_buffer target;    /* the path with its links followed; empty for a device or a pipe */

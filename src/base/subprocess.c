@@ -70,7 +70,7 @@ static bool read_end(const kf_file *file, size_t most, kf_buffer *out, kf_error 
 }
 
 static bool fail_with_messages(const kf_file *messages, kf_error *error) {
-    kf_buffer said = {0};
+    kf_buffer said = {};
     if (read_end(messages, 160, &said, error)) {
         for (size_t i = 0; i < said.size; i++)
             if (said.data[i] == '\n')
@@ -93,7 +93,7 @@ static bool run(char *const *argv, const kf_file *streams, kf_error *error) {
 }
 
 bool kf_subprocess_filter(char *const *argv, kf_text input, kf_buffer *output, kf_error *error) {
-    kf_file streams[STREAMS] = {{0}};
+    kf_file streams[STREAMS] = {{}};
     bool ok = open_streams(streams, argv[0], input, error) && run(argv, streams, error) &&
               read_end(&streams[STDOUT_FILENO], SIZE_MAX, output, error);
     for (int i = 0; i < STREAMS; i++)

@@ -2,7 +2,6 @@
 #ifndef KF_BASE_TERMINAL_H
 #define KF_BASE_TERMINAL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 bool kf_is_terminal(int descriptor);

@@ -51,7 +51,7 @@ bool kf_text_split(kf_text *rest, char separator, kf_text *piece) {
         return false;
     const char *found = memchr(rest->data, separator, rest->size);
     *piece = found ? kf_text_between(rest->data, found) : *rest;
-    *rest = found ? kf_text_between(found + 1, rest->data + rest->size) : (kf_text){0};
+    *rest = found ? kf_text_between(found + 1, rest->data + rest->size) : (kf_text){};
     return true;
 }
 
@@ -80,7 +80,7 @@ size_t kf_text_distance(kf_text a, kf_text b) {
 }
 
 kf_shown kf_show(kf_text text) {
-    kf_shown shown = {{0}};
+    kf_shown shown = {{}};
     char *out = shown.string;
     for (size_t at = 0; at < text.size;) {
         if (out > shown.string + sizeof shown.string - 12) {

@@ -11,11 +11,11 @@
 #define KF_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KF_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define KF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define KF_INLINE static inline __attribute__((always_inline))
+#define KF_INLINE [[gnu::always_inline]] static inline
 
 /* For a function that runs for every row: it is also compiled for newer processors, and the loader picks one. */
-#if defined(__x86_64__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
-#define KF_HOT __attribute__((target_clones("arch=x86-64-v3", "default")))
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+#define KF_HOT [[gnu::target_clones("arch=x86-64-v3", "default")]]
 #else
 #define KF_HOT
 #endif

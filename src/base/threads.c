@@ -13,7 +13,7 @@ static void *run_crew(void *argument) {
     const crew *all = argument;
     if (all->count == 1) {
         all->work(all->context, all->first);
-        return NULL;
+        return nullptr;
     }
     crew kept = {all->work, all->context, all->first, all->count / 2};
     crew given = {all->work, all->context, all->first + kept.count, all->count - kept.count};
@@ -25,8 +25,8 @@ static void *run_crew(void *argument) {
     (void)pthread_attr_destroy(&attributes);
     run_crew(&kept);
     if (started)
-        (void)pthread_join(thread, NULL);
-    return NULL;
+        (void)pthread_join(thread, nullptr);
+    return nullptr;
 }
 
 void kf_threads_run(size_t count, void (*work)(void *context, size_t worker), void *context) {

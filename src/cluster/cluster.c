@@ -23,7 +23,7 @@ static bool point_at(kf_cluster *cluster, const char *variable, const char *name
 
 static bool adopt_arguments(kf_cluster *cluster, kf_text strings, kf_error *error) {
     char *at = kf_arena_copy(&cluster->arena, strings, error);
-    char **words = at ? KF_ARENA_NEW(&cluster->arena, char *, strings.size + 1, error) : NULL;
+    char **words = at ? KF_ARENA_NEW(&cluster->arena, char *, strings.size + 1, error) : nullptr;
     if (!words)
         return false;
     int count = 0;
@@ -45,7 +45,7 @@ bool kf_cluster_init(kf_cluster *cluster, int argc, char **argv, kf_error *error
         return true;
     cluster->role = argv[2];
     cluster->folder = argv[3];
-    kf_buffer strings = {0};
+    kf_buffer strings = {};
     bool ok = point_at(cluster, "GCONV_PATH", "bundle/lib/gconv", error) &&
               point_at(cluster, "TZDIR", "bundle/zoneinfo", error) &&
               load_shipped(cluster->folder, KF_ARGUMENTS_FILE, &cluster->arena, &strings, error) &&
@@ -59,7 +59,7 @@ void kf_cluster_release(kf_cluster *cluster) {
 }
 
 static bool load_plan(kf_step *step, kf_execution *execution, kf_error *error) {
-    kf_buffer bytes = {0};
+    kf_buffer bytes = {};
     bool ok = load_shipped(step->cluster->folder, KF_PLAN_FILE, &step->arena, &bytes, error) &&
               kf_plan_unpack(&execution->plan, kf_buffer_text(&bytes), &step->settings.input, error);
     kf_buffer_release(&bytes);
@@ -82,20 +82,19 @@ static bool play(void *context, kf_execution *execution, kf_error *error) {
 }
 
 /* Hadoop kills a task that has been silent for ten minutes. */
-static bool beat(void *last_beat, kf_progress progress) {
-    (void)progress;
+static bool beat(void *last_beat, kf_progress) {
     static const char LINE[] = "reporter:status:working\n";
     if (kf_machine_seconds() > *(double *)last_beat + HEARTBEAT_SECONDS) {
         *(double *)last_beat = kf_machine_seconds();
         kf_file log = kf_file_borrow(STDERR_FILENO, "the log");
-        (void)kf_file_write(&log, LINE, sizeof LINE - 1, &(kf_error){0});
+        (void)kf_file_write(&log, LINE, sizeof LINE - 1, &(kf_error){});
     }
     return true;
 }
 
 /* The engine carries a failure to the launcher, so the role itself has done its part. */
 static bool send_verdict(const kf_step *step, kf_error *error) {
-    kf_buffer lines = {0};
+    kf_buffer lines = {};
     kf_frame_kind kind = error->status ? KF_FRAME_FAILURE : KF_FRAME_END;
     if (error->status)
         kf_failure_add(&lines, error);
@@ -114,7 +113,7 @@ static bool run_role(kf_step *step, kf_runnable job) {
     if (step->cluster->is_for_terminal && !settings->output.format)
         settings->output.format = "table";
     if (strcmp(step->cluster->role, "plan") != 0) {
-        settings->note = NULL;
+        settings->note = nullptr;
         settings->watch = beat;
         settings->observer = &last_beat;
     }
@@ -125,7 +124,7 @@ static bool run_role(kf_step *step, kf_runnable job) {
 }
 
 kf_status kf_cluster_run(const kf_cluster *cluster, kf_runnable job, const kf_settings *settings, kf_report *report) {
-    *report = (kf_report){0};
+    *report = (kf_report){};
     kf_step step = {.cluster = cluster, .settings = *settings, .report = report};
     bool ok = cluster->role ? run_role(&step, job) : kf_step_launch(&step);
     kf_buffer_release(&step.frame);

@@ -9,7 +9,7 @@
 
 #include <keyfold/settings.h>
 
-/* Start from {0}. */
+/* Start from {}. */
 typedef struct {
     const char *engine;      /* --engine */
     kf_list engine_settings; /* --engine-set NAME=VALUE */
@@ -18,7 +18,7 @@ typedef struct {
     /* Set by kf_cluster_init. */
     int argc;
     char **argv;
-    const char *role;   /* NULL in the launcher, and then so are the next two */
+    const char *role;   /* Null in the launcher, and then so are the next two */
     const char *folder; /* that holds what was shipped */
     const char *origin; /* the launcher's working folder */
     bool is_for_terminal;

@@ -5,7 +5,7 @@
 
 enum { KEY_SIZE = 5, VERSION = 1, MOST_BYTES = 1 << 30 };
 
-typedef struct __attribute__((packed)) {
+typedef struct [[gnu::packed]] {
     uint32_t key_size;
     uint8_t kind;
     uint32_t number, size;
@@ -30,7 +30,7 @@ bool kf_frame_write(const kf_file *file, kf_frame frame, kf_error *error) {
         return kf_fail(error, "a record is larger than 1 GiB, the limit on a cluster");
     size_t seal_size = is_sealed(frame.kind) ? sizeof(seal) : 0;
     header head = {htobe32(KEY_SIZE), frame.kind, htobe32(frame.number), htobe32(seal_size + frame.bytes.size)};
-    seal stamp = seal_size ? seal_of(frame) : (seal){0};
+    seal stamp = seal_size ? seal_of(frame) : (seal){};
     return kf_file_write(file, &head, sizeof head, error) && kf_file_write(file, &stamp, seal_size, error) &&
            kf_file_write(file, frame.bytes.data, frame.bytes.size, error);
 }

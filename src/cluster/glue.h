@@ -6,7 +6,7 @@ typedef struct {
     const char *name, *text;
 } kf_glue_file;
 
-/* Ends with a NULL name. */
+/* Ends with a null name. */
 extern const kf_glue_file kf_glue_files[];
 
 #endif

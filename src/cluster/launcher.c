@@ -44,7 +44,7 @@ static bool stage_arguments(kf_step *step, const char *stage, kf_error *error) {
     if (!origin)
         return false;
     bool is_for_terminal = kf_output_is_standard(&step->settings.output) && kf_is_terminal(STDOUT_FILENO);
-    kf_buffer strings = {0};
+    kf_buffer strings = {};
     kf_buffer_printf(&strings, "%s%c%s%c", origin, 0, is_for_terminal ? "terminal" : "", 0);
     for (int i = 0; i < step->cluster->argc; i++)
         kf_buffer_printf(&strings, "%s%c", step->cluster->argv[i], 0);
@@ -60,7 +60,7 @@ static const char *stage_glue(kf_step *step, const char *stage, kf_error *error)
     bool ok = folder && kf_folder_make(folder, error);
     for (const kf_glue_file *file = kf_glue_files; ok && file->name; file++)
         ok = kf_stage_save(folder, file->name, kf_text_of(file->text), error);
-    return ok ? kf_path_join(folder, "launch", &step->arena, error) : NULL;
+    return ok ? kf_path_join(folder, "launch", &step->arena, error) : nullptr;
 }
 
 static bool run_script(kf_step *step, const char *script, bool *succeeded, kf_error *error) {
@@ -68,7 +68,7 @@ static bool run_script(kf_step *step, const char *script, bool *succeeded, kf_er
     const char *program = kf_path_resolve("/proc/self/exe", &step->arena, error);
     const char *start[] = {"sh", script, cluster->dry_run ? "dry-run" : "run", cluster->engine, program};
     size_t count = KF_COUNT(start) + cluster->engine_settings.count;
-    const char **argv = program ? KF_ARENA_NEW(&step->arena, const char *, count + 1, error) : NULL;
+    const char **argv = program ? KF_ARENA_NEW(&step->arena, const char *, count + 1, error) : nullptr;
     for (size_t i = 0; argv && i < count; i++)
         argv[i] = i < KF_COUNT(start) ? start[i] : cluster->engine_settings.items[i - KF_COUNT(start)];
     return argv && kf_child_run(argv, &step->settings, succeeded, error);
@@ -76,7 +76,7 @@ static bool run_script(kf_step *step, const char *script, bool *succeeded, kf_er
 
 static bool take_failure(kf_step *step, const char *stage, kf_error *error) {
     const char *path = kf_path_join(stage, "failure", &step->arena, error);
-    kf_buffer lines = {0};
+    kf_buffer lines = {};
     if (path && kf_file_load(path, &lines, error)) {
         kf_failure_read(kf_buffer_text(&lines), error);
     } else {
@@ -89,8 +89,8 @@ static bool take_failure(kf_step *step, const char *stage, kf_error *error) {
 
 static bool take_summaries(kf_step *step, const char *stage, kf_error *error) {
     const char *path = kf_path_join(stage, "summaries", &step->arena, error);
-    kf_file file = {0};
-    kf_buffer buffer = {0};
+    kf_file file = {};
+    kf_buffer buffer = {};
     kf_frame frame;
     bool ok = path && kf_file_open(&file, path, error);
     while (ok && (ok = kf_frame_read(&file, &buffer, &frame, error)) && frame.kind != KF_FRAME_END)

@@ -13,7 +13,7 @@ enum { BLOCK_SIZE = 1 << 20 };
 static bool align(const kf_source *source, const kf_file *file, uint64_t *offset, kf_error *error) {
     char bytes[4096];
     uint64_t file_size = source->path.info.size;
-    const char *line_end = NULL;
+    const char *line_end = nullptr;
     while (!line_end && *offset > source->rows_offset && *offset < file_size) {
         size_t size = (size_t)KF_MIN(sizeof bytes, file_size - *offset);
         if (!kf_file_read_at(file, *offset - 1, bytes, size, error))
@@ -101,16 +101,16 @@ static bool send_block(const kf_step *step, kf_merger *merger, kf_buffer *block,
 
 /* A reducer is what runs the job's combiner. */
 static bool send_records(kf_step *step, const kf_engine *engine, kf_error *error) {
-    kf_buffer runs = {0};
-    kf_merger merger = {0};
-    void *reducer = NULL;
+    kf_buffer runs = {};
+    kf_merger merger = {};
+    void *reducer = nullptr;
     kf_space space = kf_space_share(engine->share, 1, 4);
     bool ok = kf_engine_list_runs(engine, &runs, error);
     if (ok && runs.size)
         ok = kf_reducer_new(engine->job, space, &reducer, error) &&
              kf_merger_init(&merger, &engine->job->order, reducer, (const kf_sorted_run *)runs.data,
                             runs.size / sizeof(kf_sorted_run), space.memory, error) &&
-             kf_merger_open(&merger, (kf_text){0}, (kf_text){0}, error);
+             kf_merger_open(&merger, (kf_text){}, (kf_text){}, error);
     while (ok && runs.size && (merger.has_record || kf_merger_resume(&merger)))
         ok = send_block(step, &merger, &step->frame, error);
     kf_merger_release(&merger);
@@ -129,7 +129,7 @@ static bool greet_parts(const kf_step *step, size_t parts, kf_error *error) {
 
 bool kf_step_map(kf_step *step, kf_execution *execution, kf_error *error) {
     kf_engine *engine = &execution->engine;
-    kf_span span = {0};
+    kf_span span = {};
     bool ok = open_span(step, execution, &span, error);
     if (ok) {
         kf_chunks_restrict(&engine->chunks, &span);

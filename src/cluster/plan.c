@@ -24,14 +24,14 @@ static bool list_url(planning *state, const char *url, kf_error *error) {
     while (ok && (ok = kf_frame_read(&step->in, &step->frame, &frame, error)) && frame.kind == KF_FRAME_INPUT) {
         kf_path path = {.info = {.kind = KF_REGULAR, .size = kf_frame_take_number(&frame.bytes)}};
         path.name = kf_arena_copy(&step->arena, frame.bytes, error);
-        ok = path.name != NULL;
+        ok = path.name != nullptr;
         kf_buffer_add(&state->paths, &path, sizeof path);
     }
     return ok;
 }
 
 static bool list_shared(planning *state, const char *argument, kf_error *error) {
-    kf_path *paths = NULL;
+    kf_path *paths = nullptr;
     size_t count = 0;
     if (!kf_paths_expand((kf_list){&argument, 1}, &state->step->arena, &paths, &count, error))
         return false;
@@ -87,7 +87,7 @@ static bool check_output(const kf_output *output, kf_error *error) {
     if (kf_output_is_standard(output))
         return kf_output_check(output, error);
     if (kf_is_url(output->path))
-        return kf_output_choose(output, &(kf_format_choice){0}, error);
+        return kf_output_choose(output, &(kf_format_choice){}, error);
     kf_file_info info;
     return kf_output_check(output, error) && kf_path_info(output->path, &info, error) &&
            (info.kind != KF_SPECIAL || kf_wrong_call(error, "%s is a pipe or a device, which the nodes cannot write",
@@ -100,11 +100,11 @@ static bool check_job(kf_step *step, kf_execution *execution, kf_error *error) {
         return false;
     kf_sink *unused = kf_step_open_sink(step, execution, error);
     kf_sink_free(unused);
-    return unused != NULL;
+    return unused != nullptr;
 }
 
 static bool save_plan(const kf_step *step, const kf_plan *plan, kf_error *error) {
-    kf_buffer bytes = {0};
+    kf_buffer bytes = {};
     bool ok = kf_plan_pack(plan, &bytes, error) &&
               kf_stage_save(step->cluster->folder, KF_PLAN_FILE, kf_buffer_text(&bytes), error);
     kf_buffer_release(&bytes);

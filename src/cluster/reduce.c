@@ -38,7 +38,7 @@ static bool take_frames(kf_step *step, kf_engine *engine, kf_error *error) {
 
 /* A reducer is what runs the job's combiner. The maps have counted the records already. */
 static bool sort_input(kf_step *step, kf_engine *engine, kf_error *error) {
-    void *reducer = NULL;
+    void *reducer = nullptr;
     bool ok = kf_reducer_new(engine->job, kf_space_share(engine->share, 1, 4), &reducer, error);
     for (size_t i = 0; i < engine->threads; i++)
         engine->sorters[i].worker = reducer;

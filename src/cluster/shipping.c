@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 typedef struct {
-    kf_buffer *packed; /* NULL when unpacking */
+    kf_buffer *packed; /* Null when unpacking */
     kf_text rest;
     kf_arena arena;
     kf_error *error;
@@ -23,11 +23,11 @@ static bool take(journey *walk, size_t size, kf_text *piece) {
 /* When unpacking, `original` is an address in another process, which only tells whether there is anything. */
 static void *carry(journey *walk, const void *original, size_t size) {
     if (!original || walk->failed)
-        return NULL;
+        return nullptr;
     kf_text piece = {original, size};
     if (walk->packed)
         kf_buffer_add_text(walk->packed, piece);
-    char *copy = walk->packed || take(walk, size, &piece) ? kf_arena_copy(&walk->arena, piece, walk->error) : NULL;
+    char *copy = walk->packed || take(walk, size, &piece) ? kf_arena_copy(&walk->arena, piece, walk->error) : nullptr;
     walk->failed = !copy;
     return copy;
 }
@@ -37,7 +37,7 @@ static void *carry(journey *walk, const void *original, size_t size) {
 static const char *carry_string(journey *walk, const char *original) {
     size_t length = original && walk->packed ? strlen(original) : 0;
     const size_t *carried = CARRY(walk, &length, 1);
-    return carried ? carry(walk, original, *carried) : NULL;
+    return carried ? carry(walk, original, *carried) : nullptr;
 }
 
 static const kf_text *carry_texts(journey *walk, const kf_text *original, size_t count) {
@@ -50,7 +50,7 @@ static const kf_text *carry_texts(journey *walk, const kf_text *original, size_t
 static const kf_layout *carry_layout(journey *walk, const kf_layout *original, size_t field_count) {
     kf_layout *layout = CARRY(walk, original, 1);
     if (!layout)
-        return NULL;
+        return nullptr;
     kf_place *places = CARRY(walk, layout->places, field_count);
     for (size_t i = 0; places && i < field_count; i++)
         places[i].time.format = carry_string(walk, places[i].time.format);
@@ -62,9 +62,9 @@ static const kf_layout *carry_layout(journey *walk, const kf_layout *original, s
 static void carry_sources(journey *walk, kf_plan *plan) {
     plan->sources = CARRY(walk, plan->sources, plan->source_count);
     plan->layouts = carry(walk, plan->layouts, plan->source_count * sizeof(const kf_layout *));
-    const kf_layout *previous = NULL, *previous_copy = NULL;
+    const kf_layout *previous = nullptr, *previous_copy = nullptr;
     for (size_t i = 0; !walk->failed && i < plan->source_count; i++) {
-        plan->sources[i].stream = NULL;
+        plan->sources[i].stream = nullptr;
         plan->sources[i].path.name = carry_string(walk, plan->sources[i].path.name);
         if (plan->layouts[i] != previous)
             previous_copy = carry_layout(walk, previous = plan->layouts[i], plan->field_count);
@@ -110,12 +110,12 @@ static void carry_filters(journey *walk, kf_plan *plan) {
 static const kf_plan *carry_plan(journey *walk, const kf_plan *original) {
     kf_plan *plan = CARRY(walk, original, 1);
     if (!plan)
-        return NULL;
+        return nullptr;
     carry_sources(walk, plan);
     carry_columns(walk, plan);
     carry_fields(walk, plan);
     carry_filters(walk, plan);
-    return walk->failed ? NULL : plan;
+    return walk->failed ? nullptr : plan;
 }
 
 bool kf_plan_pack(const kf_plan *plan, kf_buffer *bytes, kf_error *error) {
@@ -139,15 +139,15 @@ static bool reload_zone(kf_plan *plan, const kf_zone **zone, const char *name, k
     if (!*zone)
         return true;
     *zone = kf_zone_load(name ? name : "+00:00", &plan->arena, error);
-    return *zone != NULL;
+    return *zone != nullptr;
 }
 
 bool kf_plan_unpack(kf_plan *plan, kf_text bytes, const kf_input *input, kf_error *error) {
     journey walk = {.rest = bytes, .error = error};
-    const kf_plan *carried = take_checksum(&walk.rest, error) ? carry_plan(&walk, plan) : NULL;
-    *plan = carried ? *carried : (kf_plan){0};
+    const kf_plan *carried = take_checksum(&walk.rest, error) ? carry_plan(&walk, plan) : nullptr;
+    *plan = carried ? *carried : (kf_plan){};
     plan->arena = walk.arena;
-    plan->names = (kf_arena){0};
+    plan->names = (kf_arena){};
     return carried && reload_zone(plan, &plan->clock.zone, input->tz ? input->tz : input->input_tz, error) &&
            reload_zone(plan, &plan->input_zone, input->input_tz, error);
 }

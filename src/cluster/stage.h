@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 
-/* A new folder that only this user can enter, in `temp_dir` unless that is NULL or exists only on the nodes. Its path
- * lives in the arena, and is NULL on failure. */
+/* A new folder that only this user can enter, in `temp_dir` unless that is null or exists only on the nodes. Its path
+ * lives in the arena, and is null on failure. */
 const char *kf_stage_make(const char *temp_dir, kf_arena *arena, kf_error *error);
 void kf_stage_remove(const char *folder);
 

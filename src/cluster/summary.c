@@ -4,7 +4,7 @@
 #include "cluster/frame.h"
 
 bool kf_summary_send(const kf_file *out, const kf_engine *engine, kf_error *error) {
-    kf_buffer bytes = {0};
+    kf_buffer bytes = {};
     kf_buffer_add(&bytes, engine->counters, sizeof *engine->counters);
     kf_buffer_add(&bytes, engine->evidence, engine->plan->field_count * sizeof *engine->evidence);
     bool ok = kf_buffer_check(&bytes, error) &&
@@ -22,7 +22,7 @@ static bool take(kf_text *summary, void *out, size_t size, kf_error *error) {
 }
 
 bool kf_summary_take_counters(kf_text *summary, kf_counters *total, kf_error *error) {
-    kf_counters more = {0};
+    kf_counters more = {};
     if (!take(summary, &more, sizeof more, error))
         return false;
     kf_counters_add(total, &more);

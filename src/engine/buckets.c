@@ -14,7 +14,7 @@ void kf_buckets_open(kf_buckets *buckets, kf_text low, kf_text high) {
     size_t count = run->splitters->count, first = low.data ? kf_run_marks_before(run, buckets->order, low) : 0;
     if (low.data && first < count && !buckets->order->together)
         first += kf_text_equal(low, kf_splitter(run->splitters, first));
-    buckets->at = buckets->end = NULL;
+    buckets->at = buckets->end = nullptr;
     buckets->low = low, buckets->high = high;
     buckets->next = buckets->first = first;
     buckets->last = high.data ? kf_run_marks_before(run, buckets->order, high) : count;

@@ -7,7 +7,7 @@ enum {
 
 void kf_dealer_release(kf_dealer *dealer) {
     kf_free(dealer->totals);
-    dealer->totals = NULL;
+    dealer->totals = nullptr;
 }
 
 /* Whether the job has splitters. A full buffer may be the one that gives them. */
@@ -52,6 +52,6 @@ bool kf_dealer_classify(kf_dealer *dealer, const kf_sort_buffer *buffer, kf_clas
         *classified = (kf_classified){buffer->records, buffer->count, buffer->spare, dealer->sizes};
     }
     if (!deals || !add_to_totals(dealer, buffer->size))
-        dealer->splitters = NULL;
+        dealer->splitters = nullptr;
     return true;
 }

@@ -8,7 +8,7 @@
 
 /* Set the fields above the gap, and zero the rest. */
 typedef struct {
-    kf_splitters *splitters; /* NULL if it does not deal, as it must not for an order with `compare` or `combine` */
+    kf_splitters *splitters; /* Null if it does not deal, as it must not for an order with `compare` or `combine` */
     size_t bucket_limit;     /* on what it deals to any one, as kf_bucket_memory has it */
 
     size_t largest_bucket;

@@ -24,7 +24,7 @@ typedef struct {
 } input_profile;
 
 static input_profile profile_input(const kf_plan *plan) {
-    input_profile input = {0};
+    input_profile input = {};
     for (const kf_source *source = plan->sources; source < plan->sources + plan->source_count; source++) {
         bool is_pipe = source->path.info.kind != KF_REGULAR || source->stream;
         input.size +=

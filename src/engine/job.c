@@ -28,7 +28,7 @@ void kf_reducer_free(const kf_engine_job *job, void *reducer) {
 
 bool kf_reduce_nested(kf_sorter *sorter, bool ok, kf_reduce_function *reduce, void *reducer, kf_outlet *out,
                       kf_error *error) {
-    kf_merger in = {0};
+    kf_merger in = {};
     ok = ok && kf_sorter_read(sorter, &in, error) && (!in.has_record || reduce(reducer, &in, out, error));
     kf_merger_release(&in);
     kf_counters_add(&out->counters, &sorter->counters);

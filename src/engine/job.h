@@ -23,7 +23,7 @@ typedef struct {
     const kf_plan *plan;
     const kf_kernels *kernels;
     kf_sorter *sorter;
-    kf_reader *reader; /* NULL if the batches do not come straight from a file */
+    kf_reader *reader; /* Null if the batches do not come straight from a file */
     kf_space space;    /* for the mapper's own tables */
 } kf_mapping;
 

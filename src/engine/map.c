@@ -38,8 +38,8 @@ static bool map_batch(const kf_engine_job *job, void *mapper, const kf_batch *ba
     size_t count = batch->count;
     if (job->map(mapper, batch, error))
         return true;
-    void *fresh = NULL;
-    kf_error earlier = {0};
+    void *fresh = nullptr;
+    kf_error earlier = {};
     if (batch->count && batch->count < count && kf_mapper_new(job, *(kf_mapping *)mapper, &fresh, &earlier) &&
         !map_batch(job, fresh, batch, &earlier))
         *error = earlier;
@@ -84,20 +84,20 @@ static void run_worker(void *context, size_t worker) {
     kf_reader reader = {.plan = engine->plan,
                         .kernels = engine->kernels,
                         .keeping = job->keeping,
-                        .reject = input->skip_bad || input->rejects ? reject : NULL,
+                        .reject = input->skip_bad || input->rejects ? reject : nullptr,
                         .context = engine};
     kf_mapping mapping = {engine->plan, engine->kernels, sorter, &reader, kf_space_share(sorter->space, 1, 3)};
-    kf_chunk chunk = {0};
-    kf_error error = {0};
-    void *mapper = NULL;
+    kf_chunk chunk = {};
+    kf_error error = {};
+    void *mapper = nullptr;
     bool ok = kf_reader_init(&reader, &error) && kf_mapper_new(job, mapping, &mapper, &error);
     while (ok && kf_chunks_next(&engine->chunks, &chunk, &error) && map_chunk(phase, &reader, mapper, &chunk, &error))
         chunk.spares_cache = sorter->counters.spills && sorter->space.spares_cache;
     if (error.status)
-        record_failure(phase, ok ? &chunk : NULL, &error);
+        record_failure(phase, ok ? &chunk : nullptr, &error);
     else if (!has_failed(phase) && ((job->mapper_flush && !job->mapper_flush(mapper, &error)) ||
                                     !kf_engine_finish_sorter(engine, sorter, &error)))
-        record_failure(phase, NULL, &error);
+        record_failure(phase, nullptr, &error);
     kf_mapper_free(job, mapper);
     kf_pages_release(&chunk.buffer);
     add_up(engine, &reader, sorter);

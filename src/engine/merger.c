@@ -25,11 +25,11 @@ enum { MOST_WINDOW = 256 << 10 };
 /* For a stem to be kept, it must serve so many records for each player, and at most one in so many may tie. */
 enum { LEAST_SERVED = 8, TOLERATED_TIES = 32, SURELY_IN_NODE = 5 /* bytes */ };
 
-#define FAR (UINT64_C(1) << 63)
-#define NEW_KEY (UINT64_C(1) << 62)
+constexpr uint64_t FAR = UINT64_C(1) << 63;
+constexpr uint64_t NEW_KEY = UINT64_C(1) << 62;
 
 typedef struct kf_player {
-    const char *record, *next, *after_next, *end; /* `next` may be the `end` of the block; `record` is NULL at last */
+    const char *record, *next, *after_next, *end; /* `next` may be the `end` of the block; `record` is null at last */
     kf_cursor *cursor;
 } player;
 
@@ -45,8 +45,8 @@ bool kf_merger_init(kf_merger *merger, const kf_order *order, void *worker, cons
     size_t needed = 0, spilled = 0, dealt = 0;
     for (size_t i = 0; i < count; i++) {
         needed += kf_merger_window(&runs[i]);
-        spilled += runs[i].file != NULL;
-        dealt += runs[i].splitters != NULL;
+        spilled += runs[i].file != nullptr;
+        dealt += runs[i].splitters != nullptr;
     }
     size_t extra = spilled && memory > needed ? KF_MIN((memory - needed) / spilled, MOST_WINDOW) : 0;
     if (!(merger->cursors = KF_NEW(kf_cursor, count, error)) || !(merger->players = KF_NEW(player, count, error)) ||
@@ -75,7 +75,7 @@ void kf_merger_release(kf_merger *merger) {
     kf_buffer_release(&merger->combined);
     kf_buffer_release(&merger->stem);
     kf_buffer_release(&merger->last_key);
-    *merger = (kf_merger){0};
+    *merger = (kf_merger){};
 }
 
 /* What nodes are made from, as a copy that stays in registers. */
@@ -141,7 +141,7 @@ static uint64_t take_place(const kf_merger *merger, size_t number, kf_text befor
 }
 
 static void enter_block(player *runner) {
-    runner->record = runner->cursor->at == runner->cursor->end ? NULL : runner->cursor->at;
+    runner->record = runner->cursor->at == runner->cursor->end ? nullptr : runner->cursor->at;
     runner->cursor->at = runner->end = runner->cursor->end;
 }
 
@@ -182,7 +182,7 @@ KF_INLINE uint64_t play(kf_merger *merger, uint64_t *node, uint64_t challenger, 
 
 static uint64_t build(kf_merger *merger, size_t node) {
     if (node >= merger->leaves)
-        return take_place(merger, node - merger->leaves, (kf_text){0});
+        return take_place(merger, node - merger->leaves, (kf_text){});
     merger->tree[node] = build(merger, 2 * node);
     return play(merger, &merger->tree[node], build(merger, 2 * node + 1), merger->leaves - 1);
 }
@@ -190,7 +190,7 @@ static uint64_t build(kf_merger *merger, size_t node) {
 /* Drops the players that are done, and takes the stem from the lowest key. */
 static bool build_tree(kf_merger *merger, size_t depth, kf_error *error) {
     size_t count = 0;
-    kf_text lowest = {0};
+    kf_text lowest = {};
     for (const player *each = merger->players; each < merger->players + merger->player_count; each++) {
         if (!each->record)
             continue;
@@ -266,7 +266,7 @@ KF_HOT static bool find_winners(kf_merger *merger, kf_error *error) {
     if (merger->winners_taken < merger->winner_count || !merger->player_count)
         return true;
     merger->winners_taken = merger->winner_count = 0;
-    merger->stalled = NULL;
+    merger->stalled = nullptr;
     if ((stalled && !restart(merger, stalled, error)) || !renew_stem(merger, error))
         return false;
     if (merger->order->compare)
@@ -377,7 +377,7 @@ bool kf_merger_open(kf_merger *merger, kf_text low, kf_text high, kf_error *erro
     }
     kf_buckets_open(&merger->buckets, low, high);
     merger->winners_taken = merger->winner_count = merger->taken = merger->merged_count = 0;
-    merger->stalled = NULL;
+    merger->stalled = nullptr;
     if (!build_tree(merger, merger->wanted_depth, error) || !kf_merger_advance_slowly(merger, error))
         return false;
     (void)kf_merger_resume(merger);

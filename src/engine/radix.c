@@ -13,9 +13,9 @@ enum { CACHED = 4096, CACHED_DIGIT_BITS = 9 };
 
 /* The bits in which the keys differ. */
 KF_INLINE kf_uint128 find_differences(const kf_sort_entry *entries, size_t count) {
-    typedef uint64_t two __attribute__((vector_size(16), may_alias));
+    typedef uint64_t two [[gnu::vector_size(16), gnu::may_alias]];
     const two *words = (const two *)entries;
-    two even = {0}, odd = {0};
+    two even = {}, odd = {};
 #pragma GCC unroll 4
     for (size_t i = count % 2; i < count; i += 2)
         even |= words[i] ^ *words, odd |= words[i + 1] ^ *words;
@@ -126,7 +126,7 @@ KF_HOT static bool sort_entries(kf_sort_entry *to, kf_sort_entry *from, kf_sort_
     if (!differences)
         return keep_tied(to, from, count);
     const digit place = take_digit(&differences, MOST_DIGIT_BITS);
-    uint32_t ends[1 << MOST_DIGIT_BITS] = {0};
+    uint32_t ends[1 << MOST_DIGIT_BITS] = {};
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         ends[digit_of(&from[i], place)]++;
@@ -188,7 +188,7 @@ static void reorder(const kf_order *order, const char *records, kf_sort_entry *e
     equal_keys *sets = (equal_keys *)(entries + count);
     uint32_t *offsets = (uint32_t *)(sets + count);
     size_t set_count = 0;
-    kf_text last = {0};
+    kf_text last = {};
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(kf_entry_record(records, entries[KF_MIN(i + 16, count - 1)]));
         kf_text key = kf_key_without_tail(kf_entry_key(records, entries[i]));

@@ -33,7 +33,7 @@ KF_INLINE const char *kf_pair_end(kf_pair pair) {
     return pair.key + pair.key_size + pair.value_size;
 }
 
-/* It may be NULL. */
+/* It may be null. */
 KF_INLINE void kf_prefetch_record(const char *record) {
     __builtin_prefetch(record);
     __builtin_prefetch((const char *)((uintptr_t)record + 48));

@@ -60,7 +60,7 @@ static uint64_t choose_range_size(const reduction *phase) {
 static bool choose_bounds(reduction *phase, kf_error *error) {
     const kf_order *order = &phase->engine->job->order;
     uint64_t range_size = choose_range_size(phase), spacing = range_size / SAMPLES_PER_RANGE + 1, passed = 0;
-    kf_buffer samples = {0};
+    kf_buffer samples = {};
     for (size_t i = 0; i < phase->run_count; i++) {
         const kf_sorted_run *run = &phase->runs[i];
         passed = spacing * (i * 159 % 256) / 256; /* so that runs that are alike give different samples */
@@ -75,7 +75,7 @@ static bool choose_bounds(reduction *phase, kf_error *error) {
     size_t count = samples.size / sizeof *sorted;
     if (count)
         qsort_r(sorted, count, sizeof *sorted, compare_samples, (void *)order);
-    kf_text last = {0};
+    kf_text last = {};
     passed = 0;
     for (size_t i = 0; i < count; i++)
         if ((passed += sorted[i].weight) >= range_size &&
@@ -173,8 +173,8 @@ static bool reduce_range(worker *self, kf_error *error) {
     if ((!self->reducer && (!kf_reducer_new(job, phase->share, &self->reducer, error) ||
                             !kf_merger_init(merger, &job->order, self->reducer, phase->runs, phase->run_count,
                                             phase->window_memory, error))) ||
-        !kf_merger_open(merger, range ? bounds[range - 1] : (kf_text){0},
-                        range + 1 < phase->range_count ? bounds[range] : (kf_text){0}, error))
+        !kf_merger_open(merger, range ? bounds[range - 1] : (kf_text){},
+                        range + 1 < phase->range_count ? bounds[range] : (kf_text){}, error))
         return false;
     for (bool has_more = true; has_more;) {
         self->current.part = merger->part;
@@ -196,14 +196,13 @@ static bool claim_range(reduction *phase, size_t *range) {
     return is_left;
 }
 
-static void run_worker(void *context, size_t number) {
-    (void)number;
+static void run_worker(void *context, size_t) {
     reduction *phase = context;
     kf_engine *engine = phase->engine;
     worker self = {
         {.rows.style = kf_sink_style(phase->sink), .limit = KF_MIN(WRITE_SIZE, phase->outlet_limit), .flush = flush},
         phase};
-    kf_error error = {0}, earlier = {0};
+    kf_error error = {}, earlier = {};
     for (; claim_range(phase, &self.current.range) && reduce_range(&self, &error); self.has_turn = false) {
         self.held = self.current;
         self.is_holding = !self.has_turn;
@@ -251,7 +250,7 @@ static size_t divide_memory(reduction *phase) {
 }
 
 bool kf_engine_reduce(kf_engine *engine, kf_sink *sink, kf_error *error) {
-    kf_buffer runs = {0};
+    kf_buffer runs = {};
     bool ok = kf_engine_list_runs(engine, &runs, error);
     reduction phase = {.engine = engine,
                        .sink = sink,

@@ -38,7 +38,7 @@ kf_sink *kf_rejects_open(const kf_output *output, kf_error *error) {
         {.name = "row", .kind = KF_CELL_TEXT},
     };
     static const kf_result_shape shape = {.columns = columns, .column_count = KF_COUNT(columns)};
-    return kf_sink_new(output, &shape, NULL, error);
+    return kf_sink_new(output, &shape, nullptr, error);
 }
 
 static void add_row(kf_rows *rows, const kf_plan *plan, const kf_merger *in) {

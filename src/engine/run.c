@@ -10,7 +10,7 @@ void kf_run_release(kf_sorted_run *run) {
     kf_buffer_release(&run->marks);
     kf_buffer_release(&run->mark_keys);
     kf_free(run->starts);
-    run->starts = NULL;
+    run->starts = nullptr;
 }
 
 static uint32_t block_size(const char *block) {
@@ -18,7 +18,7 @@ static uint32_t block_size(const char *block) {
 }
 
 static uint64_t checksum(const char *block, size_t size, uint64_t offset) {
-    return kf_kernels_find(NULL)->checksum((kf_text){block + CHECKSUM_SIZE, size - CHECKSUM_SIZE}) ^ offset;
+    return kf_kernels_find(nullptr)->checksum((kf_text){block + CHECKSUM_SIZE, size - CHECKSUM_SIZE}) ^ offset;
 }
 
 static void end_block(kf_sorted_run *run, char *block, size_t size, uint64_t offset) {
@@ -172,11 +172,11 @@ static const char *read_block(kf_cursor *cursor, uint64_t offset, kf_error *erro
     cursor->window_offset = offset;
     cursor->window_size = (size_t)KF_MIN(cursor->window_capacity, cursor->read_limit - offset);
     if (!kf_file_read_at(cursor->run->file, cursor->run->offset + offset, cursor->window, cursor->window_size, error))
-        return NULL;
+        return nullptr;
     if (sealed_size((kf_text){cursor->window, cursor->window_size}, offset))
         return cursor->window;
     (void)kf_refuse_damaged_temporary(error);
-    return NULL;
+    return nullptr;
 }
 
 bool kf_cursor_next_block(kf_cursor *cursor, kf_error *error) {
@@ -217,7 +217,7 @@ KF_INLINE void skip_before(kf_cursor *cursor, const kf_order *order, kf_text bou
 }
 
 static bool seek(kf_cursor *cursor, const kf_order *order, kf_text bound, size_t marks_before, kf_error *error) {
-    cursor->at = cursor->end = NULL;
+    cursor->at = cursor->end = nullptr;
     cursor->sought = cursor->next_block = kf_run_offset(cursor->run, marks_before);
     while (kf_cursor_next_block(cursor, error)) {
         if (cursor->at == cursor->end || !bound.data)

@@ -59,7 +59,7 @@ typedef struct {
 } usage;
 
 static usage measure(const kf_sorter *sorter) {
-    usage used = {0};
+    usage used = {};
     size_t count;
     const kf_sorted_run *runs = kf_sorter_runs(sorter, &count);
     for (size_t i = 0; i < count; i++) {
@@ -123,7 +123,7 @@ static bool merge_runs(kf_sorter *sorter, const kf_sorted_run *runs, size_t coun
     kf_merger merger;
     bool ok = kf_merger_init(&merger, sorter->order, sorter->worker, runs, count, buffer_limit(sorter), error) &&
               start_run(sorter, &writer, runs[0].size, spills, count, error) &&
-              kf_merger_open(&merger, (kf_text){0}, (kf_text){0}, error);
+              kf_merger_open(&merger, (kf_text){}, (kf_text){}, error);
     while (ok && (merger.has_record || kf_merger_resume(&merger)))
         ok = kf_run_writer_add(&writer, kf_merger_pair(&merger), error) && kf_merger_advance(&merger, error);
     kf_merger_release(&merger);
@@ -166,7 +166,7 @@ static bool deal_buffer(kf_sorter *sorter, bool is_full, bool spills, kf_sorted_
     size_t size = kf_dealt_size(dealer->splitters, buffer.size),
            room = (size_t)(sorter->buffer.data + sorter->buffer.size - spare);
     if ((spills && size > room) || measure(sorter).marks > mark_limit(sorter) / 2) {
-        dealer->splitters = NULL;
+        dealer->splitters = nullptr;
         return true;
     }
     *run = (kf_sorted_run){.size = size, .splitters = dealer->splitters};
@@ -178,7 +178,7 @@ static bool flush(kf_sorter *sorter, bool is_full, kf_error *error) {
     if (!sorter->count)
         return true;
     bool spills = !fits_in_memory(sorter, buffered(sorter)), combines = sorter->order->combine;
-    kf_sorted_run plain = {0}, run = {0};
+    kf_sorted_run plain = {}, run = {};
     bool ok = (!sorter->dealer.splitters || deal_buffer(sorter, is_full, spills, &run, error)) &&
               (run.splitters || write_buffer(sorter, spills && !combines, combines ? &plain : &run, error)) &&
               (!combines || merge_runs(sorter, &plain, 1, spills, &run, error));
@@ -307,7 +307,7 @@ KF_HOT bool kf_sorter_add_all(kf_sorter *sorter, const kf_text *keys, const kf_t
     }
     for (; done < count; done++) {
         uint8_t *out = kf_sorter_begin(sorter, keys[done].size + values[done].size, error);
-        uint8_t *key_end = out ? kf_copy_short(out, keys[done].data, keys[done].size) : NULL;
+        uint8_t *key_end = out ? kf_copy_short(out, keys[done].data, keys[done].size) : nullptr;
         if (!out ||
             !kf_sorter_end(sorter, key_end, kf_copy_short(key_end, values[done].data, values[done].size), error))
             return false;
@@ -335,11 +335,11 @@ bool kf_sorter_finish(kf_sorter *sorter, size_t window_memory, kf_error *error) 
 }
 
 bool kf_sorter_read(kf_sorter *sorter, kf_merger *merger, kf_error *error) {
-    *merger = (kf_merger){0};
+    *merger = (kf_merger){};
     size_t count, memory = sorter->space.memory / 2;
     if (!kf_sorter_finish(sorter, memory, error))
         return false;
     const kf_sorted_run *runs = kf_sorter_runs(sorter, &count);
     return kf_merger_init(merger, sorter->order, sorter->worker, runs, count, memory, error) &&
-           kf_merger_open(merger, (kf_text){0}, (kf_text){0}, error);
+           kf_merger_open(merger, (kf_text){}, (kf_text){}, error);
 }

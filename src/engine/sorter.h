@@ -37,10 +37,10 @@ bool kf_sorter_end_unusual(kf_sorter *sorter, size_t key_size, size_t value_size
 
 enum { KF_RECORD_OVERHEAD = KF_LONG_HEADER + KF_PART_SIZE + 2 * sizeof(kf_sort_entry) };
 
-/* Where to write a key and then its value, `most` bytes in all and followed by KF_SLACK; NULL on failure. */
+/* Where to write a key and then its value, `most` bytes in all and followed by KF_SLACK; null on failure. */
 KF_INLINE uint8_t *kf_sorter_begin(kf_sorter *sorter, size_t most, kf_error *error) {
     if (KF_UNLIKELY(most + KF_RECORD_OVERHEAD > sorter->room) && !kf_sorter_make_room(sorter, most, error))
-        return NULL;
+        return nullptr;
     return (uint8_t *)sorter->at + sorter->key_offset;
 }
 

@@ -17,8 +17,8 @@ enum {
     SPARSE_UP_TO = 1 << 17
 };
 
-#define GOLDEN UINT64_C(0x9e3779b97f4a7c15)
-#define MIXER UINT64_C(0xd1b54a32d192ed03)
+constexpr uint64_t GOLDEN = 0x9e3779b97f4a7c15;
+constexpr uint64_t MIXER = 0xd1b54a32d192ed03;
 
 /* A text too long for a kf_short_text stands in for one. */
 typedef union {
@@ -38,7 +38,7 @@ void kf_table_release(kf_table *table) {
     kf_buffer_release(&table->places);
     kf_free(table->recent);
     kf_free(table->numbered);
-    *table = (kf_table){0};
+    *table = (kf_table){};
 }
 
 void kf_table_clear(kf_table *table) {
@@ -47,7 +47,7 @@ void kf_table_clear(kf_table *table) {
     if (table->count && table->recent)
         memset(table->recent, 0, RECENT_SIZE * sizeof *table->recent);
     kf_free(table->numbered);
-    table->numbered = NULL;
+    table->numbered = nullptr;
     table->trial = table->count = table->long_texts.size = table->entries.size = table->hashes.size = 0;
 }
 
@@ -75,7 +75,7 @@ void *kf_array_cover(kf_buffer *array, size_t count, size_t element_size, kf_err
     char *added = kf_buffer_room(array, size - array->size);
     if (!added) {
         kf_out_of_memory(error);
-        return NULL;
+        return nullptr;
     }
     memset(added, 0, size - array->size);
     array->size = size;
@@ -118,7 +118,7 @@ static bool prepare(kf_table *table, size_t rows, bool has_texts, kf_error *erro
     for (uint32_t id = 1, unused; id <= table->count; id++) {
         uint64_t hash = has_texts ? (uint64_t)((const uint32_t *)table->hashes.data)[id] << 32
                                   : hash_pair(kf_table_pair_of(table, id));
-        *probe(table, hash, NULL, NULL, &unused) = id;
+        *probe(table, hash, nullptr, nullptr, &unused) = id;
     }
     return true;
 }
@@ -150,7 +150,7 @@ KF_INLINE size_t guess_pairs(const kf_table *table, const uint32_t *parents, con
         size_t missed = 0;
 #pragma GCC unroll 8
         for (size_t row = 0; row < count; row++)
-            if (KF_UNLIKELY(!(ids[row] = *recent_id(table, NULL, numbers, row))))
+            if (KF_UNLIKELY(!(ids[row] = *recent_id(table, nullptr, numbers, row))))
                 pending[missed++] = (uint16_t)row;
         return missed;
     }
@@ -216,7 +216,7 @@ KF_HOT static void find_pairs(kf_table *table, const uint32_t *parents, const in
     if (parents)
         add_pairs(table, parents, numbers, count, ids);
     else
-        add_pairs(table, NULL, numbers, count, ids);
+        add_pairs(table, nullptr, numbers, count, ids);
 }
 
 bool kf_table_add_pairs(kf_table *table, const uint32_t *parents, const int64_t *numbers, size_t count, uint32_t *ids,

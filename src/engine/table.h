@@ -15,7 +15,7 @@ typedef struct {
     uint32_t parent;
 } kf_table_pair;
 
-/* Start from {0}. One table takes texts or pairs, not both. */
+/* Start from {}. One table takes texts or pairs, not both. */
 typedef struct {
     size_t count; /* the highest number given out */
     /* The rows of the last batch that brought new keys; the last of them has `count`. */
@@ -41,7 +41,7 @@ void kf_table_clear(kf_table *table);
 
 bool kf_table_add_texts(kf_table *table, const kf_kernels *kernels, const kf_cells *cells, uint32_t *ids,
                         kf_error *error);
-/* NULL parents are all 0. `ids` is not `parents`. */
+/* Null parents are all 0. `ids` is not `parents`. */
 bool kf_table_add_pairs(kf_table *table, const uint32_t *parents, const int64_t *numbers, size_t count, uint32_t *ids,
                         kf_error *error);
 
@@ -53,7 +53,7 @@ size_t kf_table_memory(const kf_table *table);
 /* Whether the table has left the cache without reducing enough to pay for that, judged by the last batch's ids. */
 bool kf_table_is_spent(kf_table *table, const uint32_t *ids, size_t count);
 
-/* Zeroed room in `array` for an element of each id up to `count`, keeping those that it has; NULL on failure. */
+/* Zeroed room in `array` for an element of each id up to `count`, keeping those that it has; null on failure. */
 void *kf_array_cover(kf_buffer *array, size_t count, size_t element_size, kf_error *error);
 
 #endif

@@ -4,7 +4,7 @@
 
 /* The most that fits a core's own cache, where the survey finds it just after the read. */
 enum { SLICE = 256 << 10, HEADROOM = KF_HUGE_PAGE };
-_Static_assert(HEADROOM >= KF_MAX_ROW + 4096, "the longest row fits before a chunk");
+static_assert(HEADROOM >= KF_MAX_ROW + 4096, "the longest row fits before a chunk");
 
 /* An open source. */
 typedef struct kf_feed {
@@ -22,7 +22,7 @@ typedef struct kf_feed {
 /* What a worker has read, before it is joined to the tail. */
 typedef struct kf_stretch {
     kf_chunk *chunk;
-    source_feed *feed; /* NULL until it is claimed, and once it is given away */
+    source_feed *feed; /* Null until it is claimed, and once it is given away */
     uint64_t offset;
     char *start;
     size_t size;
@@ -50,7 +50,7 @@ bool kf_chunks_init(kf_chunks *chunks, size_t workers, kf_error *error) {
 static void feed_close(const kf_chunks *chunks, source_feed *feed) {
     if (feed->stream && feed->stream != chunks->sources[feed->source].stream)
         kf_stream_free(feed->stream);
-    feed->stream = NULL;
+    feed->stream = nullptr;
     kf_file_close(&feed->file);
 }
 
@@ -61,7 +61,7 @@ void kf_chunks_release(kf_chunks *chunks) {
     }
     kf_free(chunks->feeds);
     kf_free(chunks->bases);
-    chunks->feeds = NULL, chunks->bases = NULL, chunks->feed_count = 0;
+    chunks->feeds = nullptr, chunks->bases = nullptr, chunks->feed_count = 0;
 }
 
 void kf_chunks_restrict(kf_chunks *chunks, const kf_span *span) {
@@ -96,7 +96,7 @@ uint64_t kf_chunks_bytes_read(kf_chunks *chunks) {
  * stretch in its place. Holds the lock. */
 static source_feed *choose_feed(kf_chunks *chunks, stretch *part) {
     while (!part->feed) {
-        source_feed *ready = NULL, *idle = NULL;
+        source_feed *ready = nullptr, *idle = nullptr;
         bool more_to_come = false;
         for (source_feed *each = chunks->feeds; each < chunks->feeds + chunks->feed_count; each++) {
             bool is_wanted = each->has_more && each->source < chunks->stop_source;
@@ -124,9 +124,9 @@ static source_feed *choose_feed(kf_chunks *chunks, stretch *part) {
             break;
         chunks->idle = part;
         kf_lock_wait(&chunks->lock);
-        chunks->idle = chunks->idle == part ? NULL : chunks->idle;
+        chunks->idle = chunks->idle == part ? nullptr : chunks->idle;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool claim(kf_chunks *chunks, stretch *part) {
@@ -163,7 +163,7 @@ static void give(stretch *part, stretch *idle) {
     to->source = from->source, to->number = from->number;
     *idle = *part;
     idle->chunk = to;
-    part->feed = NULL;
+    part->feed = nullptr;
 }
 
 /* Lets the next worker at a feed. */
@@ -177,7 +177,7 @@ static void yield(kf_chunks *chunks, stretch *part, bool is_over) {
     feed->has_more &= !is_over;
     if (!chunks->sources[feed->source].is_plain && !is_over && chunks->idle) {
         give(part, chunks->idle);
-        chunks->idle = NULL;
+        chunks->idle = nullptr;
     }
     kf_lock_wake_all(&chunks->lock);
     kf_lock_drop(&chunks->lock);
@@ -371,8 +371,9 @@ bool kf_chunks_next(kf_chunks *chunks, kf_chunk *chunk, kf_error *error) {
         bool ok = read_stretch(chunks, &part, error);
         if (!part.feed)
             continue;
-        const char *second = ok ? memchr(part.start, chunks->sources[chunk->source].dialect.line_end, part.size) : NULL;
-        const char *guess = second ? rows_end(chunks, &part, ++second, part.start + part.size) : NULL;
+        const char *second =
+            ok ? memchr(part.start, chunks->sources[chunk->source].dialect.line_end, part.size) : nullptr;
+        const char *guess = second ? rows_end(chunks, &part, ++second, part.start + part.size) : nullptr;
         bool is_wanted = await_turn(chunks, part.feed, chunk->number);
         ok = ok && (!is_wanted || join(chunks, chunk, &part, second, guess, error));
         hand_on(chunks, part.feed, ok && is_wanted && !chunk->fault.status);

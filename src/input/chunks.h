@@ -40,7 +40,7 @@ typedef struct {
     uint64_t bytes_read;
 } kf_chunks;
 
-/* A worker's current chunk. Start from {0}. */
+/* A worker's current chunk. Start from {}. */
 typedef struct {
     kf_text text; /* whole rows, each with its line end; surrounded by KF_SLACK */
     bool has_quotes;

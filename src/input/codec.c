@@ -26,12 +26,11 @@ typedef struct {
     bool has_header;
 } gzip_state;
 
-static kf_codec_result gzip_begin(void *state, size_t memory_limit) {
-    (void)memory_limit;
+static kf_codec_result gzip_begin(void *state, size_t) {
     gzip_state *gzip = state;
     isal_inflate_init(&gzip->inflate);
     gzip->inflate.crc_flag = ISAL_GZIP_NO_HDR_VER;
-    gzip->header = (struct isal_gzip_header){0};
+    gzip->header = (struct isal_gzip_header){};
     gzip->has_header = false;
     return KF_CODEC_MORE;
 }
@@ -50,9 +49,7 @@ static kf_codec_result gzip_step(void *state, kf_flow *flow, size_t *memory) {
     return inflate->block_state == ISAL_BLOCK_FINISH ? KF_CODEC_MEMBER_END : KF_CODEC_MORE;
 }
 
-static void gzip_release(void *state) {
-    (void)state;
-}
+static void gzip_release(void *) {}
 
 typedef struct {
     ZSTD_DCtx *context;
@@ -100,14 +97,13 @@ static void bzip2_release(void *state) {
     (void)BZ2_bzDecompressEnd(state);
 }
 
-static kf_codec_result bzip2_begin(void *state, size_t memory_limit) {
-    (void)memory_limit;
+static kf_codec_result bzip2_begin(void *state, size_t) {
     bzip2_release(state);
     return BZ2_bzDecompressInit(state, 0, 0) == BZ_OK ? KF_CODEC_MORE : KF_CODEC_NO_MEMORY;
 }
 
 static kf_codec_result bzip2_step(void *state, kf_flow *flow, size_t *memory) {
-    enum { LARGEST_DECODER = 3700000 }; /* by its manual, for 900 kB blocks */
+    enum { LARGEST_DECODER = 3'700'000 }; /* by its manual, for 900 kB blocks */
     bz_stream *bzip2 = state;
     bzip2->next_in = flow->in, bzip2->avail_in = input_left(flow);
     bzip2->next_out = flow->out, bzip2->avail_out = output_left(flow);
@@ -168,5 +164,5 @@ const kf_codec *kf_codec_find(kf_text start) {
     /* Text may start with BZh too, so the mark of a block, or of the end, must follow unless the file is cut there. */
     if (has_at(start, 0, "BZh") && (start.size < 6 || has_at(start, 4, "1A") || has_at(start, 4, "\x17\x72")))
         return &bzip2;
-    return has_at(start, 0, "\3757zXZ") ? &xz : NULL;
+    return has_at(start, 0, "\3757zXZ") ? &xz : nullptr;
 }

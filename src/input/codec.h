@@ -29,7 +29,7 @@ typedef struct {
     void (*release)(void *state);
 } kf_codec;
 
-/* By a file's first bytes; NULL if it is not compressed. */
+/* By a file's first bytes; null if it is not compressed. */
 const kf_codec *kf_codec_find(kf_text start);
 
 #endif

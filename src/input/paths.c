@@ -72,7 +72,7 @@ static bool add_argument(expansion *paths, const char *argument, kf_error *error
             return kf_fail(error, "no file matches %s", KF_SHOW_STRING(argument));
     }
     size_t before = paths->found.size;
-    return add_all(paths, names, NULL, error) &&
+    return add_all(paths, names, nullptr, error) &&
            (paths->found.size > before || kf_fail(error, "%s holds no files", KF_SHOW_STRING(argument)) ||
             kf_hint(error, "names that start with . or _ are left out"));
 }
@@ -83,8 +83,8 @@ bool kf_paths_expand(kf_list arguments, kf_arena *arena, kf_path **paths, size_t
               kf_hint(error, "give a file, a folder, or - for standard input");
     for (size_t i = 0; ok && i < arguments.count; i++)
         ok = add_argument(&all, arguments.items[i], error);
-    *paths = ok ? (kf_path *)(void *)kf_arena_copy(arena, kf_buffer_text(&all.found), error) : NULL;
+    *paths = ok ? (kf_path *)(void *)kf_arena_copy(arena, kf_buffer_text(&all.found), error) : nullptr;
     *count = *paths ? all.found.size / sizeof **paths : 0;
     kf_buffer_release(&all.found);
-    return *paths != NULL;
+    return *paths != nullptr;
 }

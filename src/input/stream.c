@@ -156,7 +156,8 @@ static bool convert_some(kf_stream *stream, kf_error *error) {
         return kf_out_of_memory(error);
     /* Without input, iconv gives up a letter that it held back in case an accent followed. */
     converted->is_last = !in_left;
-    int problem = iconv(stream->converter, in_left ? &in : NULL, &in_left, &out, &out_left) == (size_t)-1 ? errno : 0;
+    int problem =
+        iconv(stream->converter, in_left ? &in : nullptr, &in_left, &out, &out_left) == (size_t)-1 ? errno : 0;
     foreign->taken = foreign->buffer.size - in_left;
     kf_buffer_end_at(&converted->buffer, out);
     stream->lines_converted += kf_count_bytes(kf_buffer_text(&converted->buffer), '\n');
@@ -229,7 +230,7 @@ kf_stream *kf_stream_new(kf_file file, const kf_stream_options *options, kf_erro
     kf_stream *stream = KF_NEW(kf_stream, 1, error);
     if (!stream) {
         kf_file_close(&file);
-        return NULL;
+        return nullptr;
     }
     stream->file = file;
     stream->name = file.name;
@@ -238,7 +239,7 @@ kf_stream *kf_stream_new(kf_file file, const kf_stream_options *options, kf_erro
     if (open_converter(stream, error) && open_decoder(stream, error))
         return stream;
     kf_stream_free(stream);
-    return NULL;
+    return nullptr;
 }
 
 void kf_stream_free(kf_stream *stream) {
@@ -267,7 +268,7 @@ void kf_stream_rewind(kf_stream *stream, bool keep_remembering) {
 }
 
 const char *kf_stream_compression(const kf_stream *stream) {
-    return stream->codec ? stream->codec->name : NULL;
+    return stream->codec ? stream->codec->name : nullptr;
 }
 
 size_t kf_stream_memory(const kf_stream *stream) {

@@ -25,7 +25,7 @@ bool kf_stream_read(kf_stream *stream, void *out, size_t size, size_t *got, kf_e
 void kf_stream_remember(kf_stream *stream);
 void kf_stream_rewind(kf_stream *stream, bool keep_remembering);
 
-/* "gzip", "zstd", "bzip2", "xz" or NULL. */
+/* "gzip", "zstd", "bzip2", "xz" or null. */
 const char *kf_stream_compression(const kf_stream *stream);
 /* What its decoder and converter need, judging by what has been read. */
 size_t kf_stream_memory(const kf_stream *stream);

@@ -35,7 +35,7 @@ static bool combine(void *worker, kf_text key, kf_text a, kf_text b, kf_text *re
     kf_task *task = worker;
     kf_sorter *sorter = task->mapping.sorter;
     kf_outlet *outlet = task->outlet;
-    task->mapping.sorter = NULL, task->outlet = NULL; /* it may neither emit nor write */
+    task->mapping.sorter = nullptr, task->outlet = nullptr; /* it may neither emit nor write */
     task->combined.size = 0;
     bool ok = succeeded(task, task->job->combine(task, kf_key_of(key), a, b), "combine", error);
     task->mapping.sorter = sorter, task->outlet = outlet;
@@ -86,7 +86,7 @@ static bool clean_up(void *mapper, kf_error *error) {
 static void task_release(void *state) {
     kf_task *task = state;
     kf_error ignored;
-    task->mapping.sorter = NULL;
+    task->mapping.sorter = nullptr;
     if (task->is_set_up)
         (void)clean_up(task, &ignored);
     for (size_t i = 0; task->scratch && i < task->mapping.plan->keys.count; i++)
@@ -97,8 +97,7 @@ static void task_release(void *state) {
     kf_buffer_release(&task->combined);
 }
 
-static bool reducer_init(const void *job, void *reducer, kf_space space, kf_error *error) {
-    (void)space, (void)error;
+static bool reducer_init(const void *job, void *reducer, kf_space, kf_error *) {
     ((kf_task *)reducer)->job = job;
     return true;
 }
@@ -159,12 +158,11 @@ static bool reduce(void *reducer, kf_merger *in, kf_outlet *outlet, kf_error *er
     return true;
 }
 
-static bool prepare(void *context, const kf_plan *plan, kf_engine_job *job, kf_arena *arena, kf_error *error) {
-    (void)plan, (void)arena, (void)error;
+static bool prepare(void *context, const kf_plan *, kf_engine_job *job, kf_arena *, kf_error *) {
     const kf_job *custom = context;
     *job = (kf_engine_job){
-        .order = {1, context, partition, custom->compare ? compare : NULL, together, custom->combine ? combine : NULL,
-                  custom->compare || custom->same_group},
+        .order = {1, context, partition, custom->compare ? compare : nullptr, together,
+                  custom->combine ? combine : nullptr, custom->compare || custom->same_group},
         .keeping = custom->reads ? KF_KEEP_READINGS : KF_KEEP_LINES,
         .mapper_size = sizeof(kf_task),
         .mapper_init = mapper_init,

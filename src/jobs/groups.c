@@ -4,7 +4,7 @@ enum { STRESS_SLOT_SIZE = 16, MOST_CLOSED_SESSIONS = 1 << 15, MOST_COUNTED_OFF =
 
 void kf_groups_init(kf_groups *groups, const kf_scheme *scheme) {
     groups->keys.uses = scheme->plan->keys;
-    groups->grid = kf_is_given(scheme->per) && !scheme->is_aligned ? &scheme->windows.pieces : NULL;
+    groups->grid = kf_is_given(scheme->per) && !scheme->is_aligned ? &scheme->windows.pieces : nullptr;
     groups->has_period = kf_scheme_has_period(scheme);
     groups->sessions.pause = kf_least_pause(scheme->session);
 }

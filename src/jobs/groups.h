@@ -10,7 +10,7 @@ enum { KF_SLOTS_PER_ROW = 16 };
 
 typedef struct {
     kf_keys keys;
-    const kf_grid *grid; /* NULL if there are no periods, or the batches bring their own */
+    const kf_grid *grid; /* Null if there are no periods, or the batches bring their own */
     bool has_period;
     unsigned shift;         /* periods that differ only in so many low bits share a slot */
     const int64_t *periods; /* of the last batch's rows */
@@ -59,18 +59,18 @@ static inline kf_group_name kf_groups_name(const kf_groups *groups, size_t slot)
         return (kf_group_name){kf_keys_encoded(&groups->keys, groups->keys.ids ? slot : 0), 0};
     if (groups->counted_rows)
         return (kf_group_name){kf_keys_encoded(&groups->keys, 0), groups->origin + (int64_t)slot - 1};
-    const kf_session_slot *session = groups->sessions.count ? kf_session_at(&groups->sessions, slot) : NULL;
+    const kf_session_slot *session = groups->sessions.count ? kf_session_at(&groups->sessions, slot) : nullptr;
     kf_table_pair pair =
         session ? (kf_table_pair){session->start, session->key} : kf_table_pair_of(&groups->table, slot);
     return (kf_group_name){kf_keys_encoded(&groups->keys, pair.parent), pair.number};
 }
 
-/* Begins a record with the group's name, and room for `more` bytes after it. NULL on failure. */
+/* Begins a record with the group's name, and room for `more` bytes after it. Null on failure. */
 KF_INLINE uint8_t *kf_groups_begin(const kf_groups *groups, kf_group_name name, kf_sorter *sorter, size_t more,
                                    kf_error *error) {
     uint8_t *out = kf_sorter_begin(sorter, name.key.size + KF_ORDERED_MOST + more, error);
     if (!out)
-        return NULL;
+        return nullptr;
     out = kf_copy_short(out, name.key.data, name.key.size);
     return groups->has_period ? kf_put_integer(out, name.period) : out;
 }

@@ -101,8 +101,8 @@ static void describe_file(kf_planner *planner, kf_buffer *out) {
 }
 
 static bool write_text(const kf_output *output, const kf_buffer *text, kf_error *error) {
-    const kf_result_shape shape = {0};
-    kf_sink *sink = kf_buffer_check(text, error) ? kf_sink_new(output, &shape, NULL, error) : NULL;
+    const kf_result_shape shape = {};
+    kf_sink *sink = kf_buffer_check(text, error) ? kf_sink_new(output, &shape, nullptr, error) : nullptr;
     bool ok = sink && kf_sink_write(sink, 0, kf_buffer_text(text), error) && kf_sink_commit(sink, error);
     if (sink)
         kf_sink_free(sink);
@@ -112,7 +112,7 @@ static bool write_text(const kf_output *output, const kf_buffer *text, kf_error 
 /* A file that the other commands would refuse is still described, as far as it is understood, before the error; but
  * only on standard output, since half a description must not replace a file. */
 static bool inspect(kf_planner *planner, kf_error *error) {
-    kf_path *paths = NULL;
+    kf_path *paths = nullptr;
     size_t count = 0;
     if (!kf_paths_expand(planner->settings->input.paths, &planner->plan->names, &paths, &count, error))
         return false;
@@ -121,7 +121,7 @@ static bool inspect(kf_planner *planner, kf_error *error) {
     if (!planner->plan->fields || !(is_planned || kf_output_is_standard(output)) ||
         !kf_check_not_an_input(planner->plan, output->path, error))
         return false;
-    kf_buffer text = {0};
+    kf_buffer text = {};
     describe_file(planner, &text);
     if (is_planned && planner->model.outline.width) {
         kf_buffer_printf(&text, "\nTo start from:\n  ");
@@ -136,13 +136,13 @@ static bool inspect(kf_planner *planner, kf_error *error) {
 kf_status kf_inspect(const kf_settings *settings, kf_report *report) {
     const kf_request request = {
         .key = KF_IF_PRESENT, .time = KF_IF_PRESENT, .value = KF_IF_PRESENT, .many_values = true};
-    kf_plan plan = {0};
+    kf_plan plan = {};
     kf_planner planner = {.plan = &plan,
                           .request = &request,
                           .settings = settings,
                           .threads = kf_threads_or_default(settings->threads),
                           .memory = kf_memory_or_default(settings->memory)};
-    *report = (kf_report){0};
+    *report = (kf_report){};
     (void)inspect(&planner, &report->error);
     report->counters.files = plan.source_count;
     kf_planner_release(&planner);

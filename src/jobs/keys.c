@@ -73,7 +73,7 @@ static bool keep_newcomers(kf_keys *keys, const kf_mapping *mapping, const kf_ba
 
 static bool start(kf_keys *keys, const kf_mapping *mapping, kf_error *error) {
     keys->mapping = mapping;
-    keys->ids = NULL;
+    keys->ids = nullptr;
     return (keys->tables || (keys->tables = KF_NEW(kf_table, 2 * KF_MAX(keys->uses.count, 1), error))) &&
            (keys->scratch_ids || (keys->scratch_ids = KF_NEW(uint32_t, 4 * (size_t)KF_BATCH_ROWS, error)));
 }
@@ -101,14 +101,14 @@ bool kf_keys_find(kf_keys *keys, const kf_mapping *mapping, const kf_batch *batc
             int64_t *widened = (int64_t *)(keys->scratch_ids + 2 * (size_t)KF_BATCH_ROWS);
             for (size_t row = 0; i && row < batch->count; row++)
                 widened[row] = ids[row];
-            numbers = i ? widened : NULL;
+            numbers = i ? widened : nullptr;
         }
         if (numbers &&
             !kf_table_add_pairs(keys->last = &keys->tables[2 * i + 1], keys->ids, numbers, batch->count, ids, error))
             return false;
         keys->ids = ids;
     }
-    return keep_newcomers(keys, mapping, batch, NULL, error);
+    return keep_newcomers(keys, mapping, batch, nullptr, error);
 }
 
 bool kf_keys_find_grouping(kf_keys *keys, const kf_mapping *mapping, const kf_batch *batch, kf_error *error) {

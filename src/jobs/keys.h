@@ -10,7 +10,7 @@
 /* Set `uses`, and zero the rest. */
 typedef struct {
     kf_uses uses;
-    const uint32_t *ids; /* of the last batch; NULL if there are no key columns, and every row has key 0 */
+    const uint32_t *ids; /* of the last batch; null if there are no key columns, and every row has key 0 */
     size_t count;        /* the highest number given out */
 
     /* The rest is private. */

@@ -34,7 +34,7 @@ char *kf_put_new_period(char *out, const kf_labels *labels, int64_t period) {
     const kf_cell_style *style = &labels->cells.style->cells[labels->cells.column];
     char *end = kf_put_period(kf_put_brief(out, style->before_plain), &labels->windows.starts, period);
     end = kf_put_brief(end, style->after_plain);
-    kf_period_label *label = labels->recent ? &labels->recent[(uint64_t)period % KF_RECENT_LABELS] : NULL;
+    kf_period_label *label = labels->recent ? &labels->recent[(uint64_t)period % KF_RECENT_LABELS] : nullptr;
     if (label && end - out <= (ptrdiff_t)sizeof label->text) {
         label->period = period;
         label->size = (size_t)(end - out);

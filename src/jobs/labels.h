@@ -58,7 +58,7 @@ char *kf_put_new_period(char *out, const kf_labels *labels, int64_t period);
 
 KF_INLINE char *kf_put_labels(char *out, const kf_label_texts *texts, int64_t period) {
     out = kf_put_brief(out, texts->key);
-    const kf_period_label *label = texts->recent ? &texts->recent[(uint64_t)period % KF_RECENT_LABELS] : NULL;
+    const kf_period_label *label = texts->recent ? &texts->recent[(uint64_t)period % KF_RECENT_LABELS] : nullptr;
     if (!label || label->period != period || !label->size)
         return texts->has_period ? kf_put_new_period(out, texts->labels, period) : out;
     return kf_copy_short(out, label->text, label->size);

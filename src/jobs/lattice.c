@@ -22,7 +22,7 @@ static size_t foresee_height(size_t periods, size_t rows) {
 
 bool kf_lattice_place(kf_lattice *lattice, kf_groups *groups, size_t rows, size_t most, bool *is_placed,
                       kf_error *error) {
-    if (!kf_table_add_pairs(&lattice->periods, NULL, groups->periods, rows, lattice->slots, error))
+    if (!kf_table_add_pairs(&lattice->periods, nullptr, groups->periods, rows, lattice->slots, error))
         return false;
     /* An odd width spreads a key's slots over the cache. */
     size_t keys = groups->keys.count, width = lattice->width, height = lattice->periods.count;

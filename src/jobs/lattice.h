@@ -5,7 +5,7 @@
 
 #include "jobs/groups.h"
 
-/* Start from {0}. */
+/* Start from {}. */
 typedef struct {
     size_t width;     /* of a row; 0 until it has taken a batch */
     kf_table periods; /* numbers the rows */

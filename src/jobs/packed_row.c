@@ -77,7 +77,7 @@ bool kf_rebuilt_init(kf_rebuilt *rebuilt, const kf_plan *plan, kf_error *error) 
     batch->width = 1;
     for (size_t row = 0; row < batch->capacity; row++)
         batch->first[row] = 2 * (uint32_t)row;
-    kf_buffer_add(&rebuilt->text, (char[KF_SLACK]){0}, KF_SLACK);
+    kf_buffer_add(&rebuilt->text, (char[KF_SLACK]){}, KF_SLACK);
     return kf_buffer_check(&rebuilt->text, error);
 }
 
@@ -124,14 +124,14 @@ void kf_rebuilt_set_number(kf_rebuilt *rebuilt, size_t field, const kf_decimal *
 
 static void unpack_number(kf_rebuilt *rebuilt, size_t field, const uint8_t **at) {
     uint8_t tag = *(*at)++;
-    kf_decimal value = {0};
+    kf_decimal value = {};
     if (tag == WIDE) {
         memcpy(&value, *at, sizeof value);
         *at += sizeof value;
     } else if (tag != MISSING) {
         value = (kf_decimal){kf_get_integer(at), -tag};
     }
-    kf_rebuilt_set_number(rebuilt, field, tag == MISSING ? NULL : &value);
+    kf_rebuilt_set_number(rebuilt, field, tag == MISSING ? nullptr : &value);
 }
 
 void kf_rebuilt_unpack(kf_rebuilt *rebuilt, const kf_packing *packing, kf_text packed) {

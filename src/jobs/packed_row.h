@@ -32,7 +32,7 @@ void kf_rebuilt_clear(kf_rebuilt *rebuilt);
 /* These fill the row after the last one, which joins the batch when its count is raised. */
 void kf_rebuilt_set_key(kf_rebuilt *rebuilt, kf_text key, bool is_same);
 void kf_rebuilt_set_time(kf_rebuilt *rebuilt, size_t field, kf_time time);
-/* NULL is a missing number. */
+/* Null is a missing number. */
 void kf_rebuilt_set_number(kf_rebuilt *rebuilt, size_t field, const kf_decimal *value);
 void kf_rebuilt_unpack(kf_rebuilt *rebuilt, const kf_packing *packing, kf_text packed);
 

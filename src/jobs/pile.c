@@ -6,8 +6,8 @@
 
 enum { READ_AT_ONCE = 512, BAND_BITS = 6, BANDS = 1 << BAND_BITS };
 
-#define SIGN_BIT ((kf_uint128)1 << 127)
-#define NONE ((kf_int128)(SIGN_BIT - 1))
+constexpr kf_uint128 SIGN_BIT = (kf_uint128)1 << 127;
+constexpr kf_int128 NONE = (kf_int128)(SIGN_BIT - 1);
 
 KF_INLINE bool is_below(const void *value, const void *pivot) {
     return ((const kf_piled *)value)->units < ((const kf_piled *)pivot)->units;
@@ -68,7 +68,7 @@ KF_INLINE histogram count_bands(const kf_piled *values, size_t count) {
     }
     kf_uint128 range = (kf_uint128)(most - least) | (BANDS - 1);
     int bits = range >> 64 ? 128 - __builtin_clzll((uint64_t)(range >> 64)) : 64 - __builtin_clzll((uint64_t)range);
-    histogram bands = {least, (unsigned)bits - BAND_BITS, {0}};
+    histogram bands = {least, (unsigned)bits - BAND_BITS, {}};
     for (size_t i = 0; i < count; i++)
         bands.times[band_of(&bands, &values[i])] += values[i].times;
     return bands;
@@ -105,7 +105,7 @@ static bool sort_stretch(kf_sorter *sorter, const kf_spool *pile, const kf_basic
             uint8_t *key = kf_sorter_begin(sorter, 2 * (size_t)KF_ORDERED_MOST, error);
             uint8_t *value =
                 key ? kf_put_ordered_decimal(key, kf_decimal_reduce((kf_decimal){values[i].units, -KF_SUM_PLACES}))
-                    : NULL;
+                    : nullptr;
             if (!key || !kf_sorter_end(sorter, value, kf_put_integer(value, (int64_t)values[i].times), error))
                 return false;
         }
@@ -144,7 +144,7 @@ bool kf_pile_pick(kf_picker *picker, const kf_spool *pile, const kf_basics *basi
     kf_buffer_release(&picker->values);
     const kf_order by_bytes = {.parts = 1};
     kf_sorter sorter;
-    kf_merger in = {0};
+    kf_merger in = {};
     kf_sorter_init(&sorter, &by_bytes, picker->space);
     bool ok = sort_stretch(&sorter, pile, basics, error) && kf_sorter_read(&sorter, &in, error) &&
               walk_sorted(&in, picks, count, error);

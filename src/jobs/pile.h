@@ -7,7 +7,7 @@
 #include "engine/sorter.h"
 #include "jobs/statistics.h"
 
-typedef struct __attribute__((packed, aligned(8))) {
+typedef struct [[gnu::packed, gnu::aligned(8)]] {
     kf_int128 units;
     uint64_t times;
 } kf_piled;

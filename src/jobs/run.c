@@ -102,12 +102,12 @@ static bool run_here(kf_execution *execution, kf_error *error) {
     kf_plan *plan = &execution->plan;
     const kf_output rejects_output = {.path = settings->input.rejects};
     stopwatch watch = {engine->counters, kf_machine_seconds(), kf_machine_busy_seconds()};
-    kf_sink *sink = NULL, *rejects = NULL;
+    kf_sink *sink = nullptr, *rejects = nullptr;
     bool ok =
         kf_output_check(&settings->output, error) &&
         kf_plan_init(plan, &execution->command->request, settings, engine->threads, engine->space.memory, error) &&
         check_paths(execution, error) && kf_execution_prepare(execution, error) &&
-        (sink = kf_sink_new(&settings->output, &execution->job.shape, NULL, error)) &&
+        (sink = kf_sink_new(&settings->output, &execution->job.shape, nullptr, error)) &&
         (!rejects_output.path || (rejects = kf_rejects_open(&rejects_output, error))) &&
         end_phase(&watch, KF_PHASE_PLAN);
     ok = ok && kf_engine_map(engine, error) && kf_markers_judge(engine->evidence, plan, error) &&
@@ -131,14 +131,14 @@ kf_status kf_refuse_command(const kf_error *error, kf_report *report) {
 }
 
 kf_status kf_run_command(const kf_command *command, const kf_settings *settings, kf_report *report) {
-    *report = (kf_report){0};
+    *report = (kf_report){};
     kf_execution execution = {.command = command, .settings = *settings};
     kf_output *output = &execution.settings.output;
     if (!output->parts && output->path && strcmp(output->path, "-") != 0)
         output->parts = command->parts;
     execution.engine = (kf_engine){
         .job = &execution.job, .plan = &execution.plan, .settings = &execution.settings, .counters = &report->counters};
-    kf_error error = {0};
+    kf_error error = {};
     const struct kf_role *role = settings->role;
     if (!settle_resources(&execution, &error) ||
         !(role ? role->run(role->context, &execution, &error) : run_here(&execution, &error)))

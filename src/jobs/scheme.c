@@ -31,7 +31,7 @@ void kf_request_length(kf_request *request, kf_length length) {
 }
 
 static bool check_combination(const kf_grouping *grouping, const kf_scheme *scheme, kf_error *error) {
-    const char *needs_per = grouping->grid_offset && !scheme->has_other_grid ? "--grid-offset" : NULL;
+    const char *needs_per = grouping->grid_offset && !scheme->has_other_grid ? "--grid-offset" : nullptr;
     if (grouping->align)
         needs_per = "--align";
     if (kf_is_given(scheme->every))
@@ -111,7 +111,7 @@ bool kf_scheme_prepare(kf_scheme *scheme, const kf_plan *plan, kf_engine_job *jo
     scheme->plan = plan;
     job->order = (kf_order){.parts = 1, .context = scheme, .partition = partition, .together = together};
     kf_length step = kf_is_given(scheme->every) ? scheme->every : scheme->per;
-    job->shape.period_seconds = step.seconds + step.months * 2629746; /* the mean month */
+    job->shape.period_seconds = step.seconds + step.months * 2'629'746; /* the mean month */
     if (kf_is_given(scheme->every))
         return kf_windows_init(windows, scheme->per, scheme->every, scheme->offset, plan->clock.zone, error);
     if (kf_is_given(scheme->per))

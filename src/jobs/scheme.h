@@ -36,7 +36,7 @@ static inline bool kf_scheme_has_period(const kf_scheme *scheme) {
     return kf_is_given(scheme->per) || kf_is_given(scheme->session);
 }
 
-/* Leaves the length alone if `text` is NULL. */
+/* Leaves the length alone if `text` is null. */
 bool kf_parse_length_option(const char *option, const char *text, kf_length *length, kf_error *error);
 bool kf_parse_count_option(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *count,
                            kf_error *error);

@@ -49,7 +49,7 @@ static inline kf_session_slot *kf_session_at(const kf_sessions *sessions, size_t
     return (kf_session_slot *)sessions->slots.data + slot;
 }
 
-/* NULL keys are all 0. A batch that brings its periods names its sessions by them. */
+/* Null keys are all 0. A batch that brings its periods names its sessions by them. */
 bool kf_sessions_find(kf_sessions *sessions, const kf_batch *batch, const uint32_t *keys, size_t key_count,
                       uint32_t *slots, kf_error *error);
 void kf_sessions_clear(kf_sessions *sessions);

@@ -19,8 +19,7 @@ typedef struct {
     cached_number cache[1 << CACHE_BITS];
 } sort_mapper;
 
-static bool mapper_init(const void *job, void *mapper, kf_error *error) {
-    (void)error;
+static bool mapper_init(const void *job, void *mapper, kf_error *) {
     kf_groups_init(&((sort_mapper *)mapper)->groups, job);
     return true;
 }
@@ -208,8 +207,7 @@ static size_t first_with_columns(const kf_plan *plan) {
     return source;
 }
 
-static bool reducer_init(const void *job, void *state, kf_space space, kf_error *error) {
-    (void)space;
+static bool reducer_init(const void *job, void *state, kf_space, kf_error *error) {
     sort_reducer *reducer = state;
     reducer->scheme = job;
     const kf_plan *plan = reducer->scheme->plan;
@@ -225,7 +223,7 @@ static void reducer_release(void *reducer) {
 
 /* A number that every format, JSON included, can take as it is written. */
 static bool is_plain_number(kf_text text) {
-    const char *at = text.data + (text.data[0] == '-'), *end = text.data + text.size, *first = at, *mark = NULL;
+    const char *at = text.data + (text.data[0] == '-'), *end = text.data + text.size, *first = at, *mark = nullptr;
     for (; at < end; at++)
         if (*at == '.' && !mark && at > first && at + 1 < end)
             mark = at;
@@ -316,13 +314,13 @@ static bool prepare(void *context, const kf_plan *plan, kf_engine_job *job, kf_a
                            .reducer_release = reducer_release};
     if (!kf_scheme_prepare(context, plan, job, error) || !describe_result(plan, &job->shape, arena, error))
         return false;
-    job->order.together = NULL; /* so that one large group is shared out too */
+    job->order.together = nullptr; /* so that one large group is shared out too */
     return kf_timeline_wrap(context, job, arena, error);
 }
 
 kf_status kf_sort(const kf_sort_options *options, const kf_settings *settings, kf_report *report) {
     static const char *const by_time[] = {"time"};
-    kf_scheme scheme = {0};
+    kf_scheme scheme = {};
     kf_wanted order = {"--order", options->order.count ? options->order : (kf_list){by_time, 1}, KF_AS_FOUND, true};
     kf_command command = {.request = {.wanted = {order}, .whole_rows = true}, .prepare = prepare, .context = &scheme};
     kf_error error;

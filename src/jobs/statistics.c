@@ -25,7 +25,7 @@ void kf_basics_merge(kf_basics *basics, const kf_basics *more) {
     add_sum(&basics->sum, &more->sum);
 }
 
-#define UNUSED __attribute__((unused))
+#define UNUSED [[maybe_unused]]
 #define FINISH(name)                                                                                                   \
     static bool name(UNUSED const kf_basics *basics, UNUSED const void *state, UNUSED const kf_decimal *argument,      \
                      kf_result *result)
@@ -235,7 +235,7 @@ uint64_t kf_percentile_rank(const kf_decimal *percent, uint64_t count) {
 
 FINISH(percentile) {
     const kf_ranked *ranked = state;
-    kf_wide_sum blend = {0};
+    kf_wide_sum blend = {};
     kf_int128 share = percentile_steps(argument, basics->count) % WHOLE_STEP;
     kf_wide_sum_add_product(&blend, ranked->below, WHOLE_STEP - share);
     kf_wide_sum_add_product(&blend, ranked->above, share);
@@ -246,12 +246,12 @@ FINISH(percentile) {
 }
 
 static const kf_statistic statistics[] = {
-    {"count", KF_RESULT_COUNT, 0, 0, NULL, NULL, count},
-    {"sum", KF_RESULT_EXACT, KF_USES_UNITS | KF_IS_NOT_CARRIED, 0, NULL, NULL, sum},
-    {"min", KF_RESULT_EXACT, KF_USES_EXTREMES, 0, NULL, NULL, min},
-    {"max", KF_RESULT_EXACT, KF_USES_EXTREMES, 0, NULL, NULL, max},
-    {"mean", KF_RESULT_COMPUTED, KF_USES_UNITS, 0, NULL, NULL, mean},
-    {"missing", KF_RESULT_COUNT, KF_USES_MISSING, 0, NULL, NULL, missing},
+    {"count", KF_RESULT_COUNT, 0, 0, nullptr, nullptr, count},
+    {"sum", KF_RESULT_EXACT, KF_USES_UNITS | KF_IS_NOT_CARRIED, 0, nullptr, nullptr, sum},
+    {"min", KF_RESULT_EXACT, KF_USES_EXTREMES, 0, nullptr, nullptr, min},
+    {"max", KF_RESULT_EXACT, KF_USES_EXTREMES, 0, nullptr, nullptr, max},
+    {"mean", KF_RESULT_COMPUTED, KF_USES_UNITS, 0, nullptr, nullptr, mean},
+    {"missing", KF_RESULT_COUNT, KF_USES_MISSING, 0, nullptr, nullptr, missing},
     {"above:", KF_RESULT_COUNT, 0, sizeof(uint64_t), add_above, merge_counts, counted},
     {"below:", KF_RESULT_COUNT, 0, sizeof(uint64_t), add_below, merge_counts, counted},
     {"first", KF_RESULT_EXACT, KF_USES_TIME, sizeof(witness), add_first, merge_first, witnessed},
@@ -265,11 +265,11 @@ static const kf_statistic statistics[] = {
      weighted},
     {"time-weighted", KF_RESULT_COMPUTED, KF_USES_UNITS | KF_USES_TIME | KF_USES_HOLDS, sizeof(weighing), add_weighted,
      merge_weighted, weighted},
-    {"median", KF_RESULT_COMPUTED, KF_USES_UNITS | KF_USES_RANKS, sizeof(kf_ranked), NULL, NULL, percentile},
+    {"median", KF_RESULT_COMPUTED, KF_USES_UNITS | KF_USES_RANKS, sizeof(kf_ranked), nullptr, nullptr, percentile},
 };
 
 void kf_statistic_round_early(kf_chosen *chosen, int decimals) {
-    static const kf_statistic quicker = {"mean", KF_RESULT_COMPUTED, KF_USES_UNITS, 0, NULL, NULL, rounded_mean};
+    static const kf_statistic quicker = {"mean", KF_RESULT_COMPUTED, KF_USES_UNITS, 0, nullptr, nullptr, rounded_mean};
     if (chosen->statistic->finish == mean) {
         chosen->statistic = &quicker;
         chosen->argument = (kf_decimal){1, -decimals};
@@ -307,7 +307,7 @@ bool kf_statistic_parse(kf_text name, kf_chosen *chosen, kf_error *error) {
                                  PERCENT_PLACES);
         kf_near_miss_offer(&meant, known.data);
     }
-    kf_buffer names = {0};
+    kf_buffer names = {};
     if (meant.best)
         kf_buffer_printf(&names, "did you mean %s? If not, ", meant.best);
     kf_buffer_printf(&names, "the statistics are");

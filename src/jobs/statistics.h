@@ -81,7 +81,7 @@ bool kf_statistic_parse(kf_text name, kf_chosen *chosen, kf_error *error);
 void kf_statistic_round_early(kf_chosen *chosen, int decimals);
 
 /* The two values that a percentile lies between, in units. */
-typedef struct __attribute__((packed, aligned(8))) {
+typedef struct [[gnu::packed, gnu::aligned(8)]] {
     kf_int128 below, above;
 } kf_ranked;
 

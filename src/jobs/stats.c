@@ -94,9 +94,9 @@ static const char *column_name(const kf_stats_job *job, size_t column, const kf_
                                kf_error *error) {
     if (job->columns == 1)
         return chosen->name;
-    kf_buffer name = {0};
+    kf_buffer name = {};
     kf_buffer_printf(&name, "%s_%s", kf_value_name(job, column), chosen->name);
-    const char *copy = kf_buffer_check(&name, error) ? kf_arena_copy(arena, kf_buffer_text(&name), error) : NULL;
+    const char *copy = kf_buffer_check(&name, error) ? kf_arena_copy(arena, kf_buffer_text(&name), error) : nullptr;
     kf_buffer_release(&name);
     return copy;
 }

@@ -8,7 +8,7 @@ static uint8_t *begin_values(kf_stats_mapper *mapper, kf_group_name name, uint8_
     size_t most = (2 * count + 4) * INTEGER_MOST;
     uint8_t *out = *key_end = kf_groups_begin(&mapper->groups, name, mapper->mapping.sorter, most, error);
     if (!out)
-        return NULL;
+        return nullptr;
     *out = kind;
     return kf_put_integer(kf_put_integer(out + 1, (int64_t)column), places);
 }
@@ -31,7 +31,7 @@ KF_INLINE uint8_t *put_packed(uint8_t *out, const int64_t *numbers, size_t count
     return out;
 }
 
-/* `counts` is NULL if each value occurs once. */
+/* `counts` is null if each value occurs once. */
 KF_HOT static bool emit_values(kf_stats_mapper *mapper, size_t slot, size_t column, const int64_t *values,
                                const uint32_t *counts, size_t count, kf_error *error) {
     for (size_t done = 0, end; done < count; done = end) {
@@ -42,7 +42,7 @@ KF_HOT static bool emit_values(kf_stats_mapper *mapper, size_t slot, size_t colu
         if (out && mapper->groups.shift)
             out = put_packed(out, values + done, end - done);
         for (size_t i = done; out && !mapper->groups.shift && i < end; i++) {
-            out = kf_put_integer(out, values[i] * 2 + (counts != NULL));
+            out = kf_put_integer(out, values[i] * 2 + (counts != nullptr));
             out = counts ? kf_put_integer(out, counts[i]) : out;
         }
         if (!out || !kf_sorter_end(mapper->mapping.sorter, key_end, out, error))
@@ -57,7 +57,7 @@ static bool emit_slot_values(kf_stats_mapper *mapper, size_t slot, size_t column
     size_t count = (size_t)total->count, distinct = 0;
     size_t range = mapper->groups.shift ? count : (size_t)total->max - (size_t)total->min;
     if (range >= count)
-        return emit_values(mapper, slot, column, values, NULL, count, error);
+        return emit_values(mapper, slot, column, values, nullptr, count, error);
     mapper->counts.size = 0;
     uint32_t *counts = kf_array_cover(&mapper->counts, range, sizeof *counts, error);
     if (!counts)
@@ -78,7 +78,7 @@ static bool emit_listed(kf_stats_mapper *mapper, size_t column, kf_error *error)
     const uint32_t *slots = (const uint32_t *)state.listed_slots.data;
     size_t count = state.listed_slots.size / sizeof *slots, slot_count = state.tallies.slots.size / state.tallies.size;
     int64_t *ordered = kf_array_cover(&mapper->ordered, count, sizeof *ordered, error);
-    uint32_t *ends = ordered ? kf_array_cover(&mapper->ends, slot_count, sizeof *ends, error) : NULL;
+    uint32_t *ends = ordered ? kf_array_cover(&mapper->ends, slot_count, sizeof *ends, error) : nullptr;
     if (!ends)
         return false;
     ends[0] = 0;
@@ -147,7 +147,7 @@ static bool emit_lattice(kf_stats_mapper *mapper, kf_error *error) {
 
 KF_INLINE uint8_t *put_column(const kf_stats_job *job, const kf_partials *state, size_t slot, uint8_t *out) {
     const kf_tally total =
-        slot * state->tallies.size < state->tallies.slots.size ? kf_tally_at(&state->tallies, slot) : (kf_tally){0};
+        slot * state->tallies.size < state->tallies.slots.size ? kf_tally_at(&state->tallies, slot) : (kf_tally){};
     uint8_t *tag = out++;
     *tag = (uint8_t)(state->places << KF_PLACES_SHIFT);
     if (total.count == 1) {

@@ -111,7 +111,7 @@ static bool add_general(kf_stats_mapper *mapper, const kf_batch *batch, size_t c
     const kf_column *values = &batch->columns[field];
     char *general = kf_array_cover(&mapper->columns[column].general, mapper->groups.count, job->column_size, error);
     unsigned feed = batch->durations ? KF_USES_HOLDS : 0;
-    kf_observation reading = {0};
+    kf_observation reading = {};
     for (size_t row = 0; general && row < *count; row++) {
         __builtin_prefetch(kf_totals_column(job, general, mapper->groups.slots[KF_MIN(row + 8, *count - 1)]), 1);
         kf_basics *basics = kf_totals_column(job, general, mapper->groups.slots[row]);

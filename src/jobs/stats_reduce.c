@@ -194,7 +194,7 @@ KF_HOT static bool read_page(stats_reducer *reducer, kf_merger *in, kf_error *er
         if (*value == KF_TOTALS)
             add_totals(reducer, value + 1);
         else if (*value == KF_TALLIES && !(job->traits & KF_USES_EXTREMES))
-            add_pieces(reducer, value + 1, NULL, true, false);
+            add_pieces(reducer, value + 1, nullptr, true, false);
         else if (*value != KF_VALUES)
             add_pieces(reducer, value + 1, value + in->value.size, *value == KF_TALLIES,
                        job->traits & KF_USES_EXTREMES);

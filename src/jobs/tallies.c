@@ -36,13 +36,13 @@ void kf_tallies_clear(kf_tallies *tallies) {
     *tallies = (kf_tallies){tallies->has_extremes, .slots = tallies->slots, .stays_large = tallies->stays_large};
 }
 
-typedef int32_t four_small __attribute__((vector_size(16), may_alias));
-typedef int64_t two_large __attribute__((vector_size(16), may_alias));
+typedef int32_t four_small [[gnu::vector_size(16), gnu::may_alias]];
+typedef int64_t two_large [[gnu::vector_size(16), gnu::may_alias]];
 
 /* Adds {1, value, 0, 0}, and then takes the maximum with {least, least, bound - value, bound + value}, where
  * -value is ~value + 1. */
 KF_INLINE four_small add_small_four(four_small *tally, int32_t value) {
-    const four_small values = (four_small){0} + value;
+    const four_small values = (four_small){} + value;
     four_small sums = *tally + ((values & (four_small){0, -1, 0, 0}) | (four_small){1});
     four_small distances = ((values & (four_small){0, 0, -1, -1}) ^ (four_small){0, 0, -1, 0}) +
                            (four_small){INT32_MIN, INT32_MIN, KF_SMALL_BOUND + 1, KF_SMALL_BOUND};
@@ -64,7 +64,7 @@ KF_INLINE void add_large(int64_t *tally, int64_t value, bool has_extremes) {
 KF_INLINE uint32_t add_all(char *tallies, const uint32_t *slots, const int64_t *values, size_t count, bool is_small,
                            bool has_extremes, bool is_cached) {
     const size_t size = (size_t)8 << !is_small << has_extremes;
-    four_small fours = {0};
+    four_small fours = {};
     uint64_t twos = 0;
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++) {

@@ -33,7 +33,7 @@ void kf_tallies_clear(kf_tallies *tallies);
 
 /* Extremes are kept as distances from a far bound, so that both are maxima and zero means none. */
 enum { KF_SMALL_BOUND = 1 << 30 };
-#define KF_LARGE_BOUND (INT64_C(1) << 62)
+constexpr int64_t KF_LARGE_BOUND = INT64_C(1) << 62;
 
 static inline void *kf_tally_address(const kf_tallies *tallies, size_t slot) {
     return tallies->slots.data + slot * tallies->size;

@@ -24,7 +24,7 @@ bool kf_task_fail(kf_task *task, const char *format, ...) {
 static uint8_t *begin_field(kf_task *task, int tag, kf_direction direction, size_t most) {
     uint8_t *out = (uint8_t *)kf_buffer_room(&task->key, 1 + most);
     if (!out)
-        return NULL;
+        return nullptr;
     *out = (uint8_t)(tag + (direction == KF_DESCENDING));
     return out + 1;
 }
@@ -56,7 +56,7 @@ void kf_key_add_time(kf_task *task, kf_time value, kf_direction direction) {
 void kf_key_add_text(kf_task *task, kf_text value, kf_direction direction) {
     task->key_text += value.size;
     uint8_t *out = task->key_text > KF_MAX_KEY
-                       ? NULL
+                       ? nullptr
                        : begin_field(task, KF_TAG_TEXT, direction, kf_ordered_text_most(value.size));
     if (out)
         end_field(task, out, kf_put_ordered_text(out, value));
@@ -80,7 +80,7 @@ bool kf_emit(kf_task *task, kf_text value) {
         return kf_refuse_large_record(&task->error);
     uint8_t *out = kf_buffer_check(&task->key, &task->error)
                        ? kf_sorter_begin(sorter, key.size + KF_ORDERED_MOST + value.size, &task->error)
-                       : NULL;
+                       : nullptr;
     if (!out)
         return false;
     uint8_t *tail = key.size ? kf_copy_short(out, key.data, key.size) : out;
@@ -112,12 +112,12 @@ int64_t kf_key_next_integer(kf_key *key) {
 
 kf_decimal kf_key_next_decimal(kf_key *key) {
     uint64_t flip;
-    return enter_field(key, KF_TAG_DECIMAL, &flip) ? kf_get_ordered_decimal(&key->at, flip) : (kf_decimal){0};
+    return enter_field(key, KF_TAG_DECIMAL, &flip) ? kf_get_ordered_decimal(&key->at, flip) : (kf_decimal){};
 }
 
 kf_time kf_key_next_time(kf_key *key) {
     uint64_t flip;
-    return enter_field(key, KF_TAG_TIME, &flip) ? kf_get_ordered_time(&key->at, flip) : (kf_time){0};
+    return enter_field(key, KF_TAG_TIME, &flip) ? kf_get_ordered_time(&key->at, flip) : (kf_time){};
 }
 
 size_t kf_key_next_text(kf_key *key, char *out, size_t size) {
@@ -136,7 +136,7 @@ size_t kf_key_group_size(kf_text key) {
         else if (tag == KF_TAG_TIME)
             (void)kf_key_next_time(&rest);
         else
-            (void)kf_key_next_text(&rest, NULL, 0);
+            (void)kf_key_next_text(&rest, nullptr, 0);
     }
     return (size_t)((const char *)rest.at + 1 - key.data);
 }

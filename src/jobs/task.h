@@ -26,7 +26,7 @@ struct kf_task {
     kf_text *keys;
     kf_buffer *scratch; /* for each key column */
 
-    kf_outlet *outlet; /* NULL in a mapper */
+    kf_outlet *outlet; /* Null in a mapper */
 };
 
 /* The size of the group's fields, with the tag that ends them. */

@@ -32,8 +32,7 @@ typedef struct {
     kf_keys keys;
 } timeline_mapper;
 
-static bool mapper_init(const void *job, void *state, kf_error *error) {
-    (void)error;
+static bool mapper_init(const void *job, void *state, kf_error *) {
     timeline_mapper *mapper = state;
     mapper->job = job;
     mapper->keys.uses = mapper->mapping.plan->keys;
@@ -103,10 +102,10 @@ static bool reducer_init(const void *job, void *state, kf_space space, kf_error 
     if (!kf_rebuilt_init(&walk->rows, plan, error) ||
         (scheme->has_holds && !kf_rebuilt_init(&walk->holds, plan, error)))
         return false;
-    walk->rows.batch.periods = scheme->is_aligned || kf_is_given(scheme->session) ? walk->rows.periods : NULL;
+    walk->rows.batch.periods = scheme->is_aligned || kf_is_given(scheme->session) ? walk->rows.periods : nullptr;
     walk->holds.batch.periods = walk->holds.periods;
     walk->holds.batch.durations = walk->holds.durations;
-    kf_mapping mapping = {plan, kf_kernels_choose(error), &walk->sorter, NULL, kf_space_share(space, 1, 6)};
+    kf_mapping mapping = {plan, kf_kernels_choose(error), &walk->sorter, nullptr, kf_space_share(space, 1, 6)};
     return (walk->latest = KF_NEW(hold, plan->values.count, error)) &&
            kf_mapper_new(&walk->job->inner, mapping, &walk->mapper, error) &&
            kf_reducer_new(&walk->job->inner, kf_space_share(space, 1, 3), &walk->reducer, error);
@@ -146,7 +145,7 @@ static kf_int128 to_nanos(kf_time time) {
 static bool add_hold(walker *walk, size_t held, int64_t period, kf_int128 duration, kf_error *error) {
     kf_uses values = walk->job->scheme->plan->values;
     for (size_t i = 0; i < values.count; i++)
-        kf_rebuilt_set_number(&walk->holds, values.items[i].field, NULL);
+        kf_rebuilt_set_number(&walk->holds, values.items[i].field, nullptr);
     kf_rebuilt_set_number(&walk->holds, values.items[held].field, &walk->latest[held].value);
     walk->holds.durations[walk->holds.batch.count] = duration;
     return keep_row(walk, &walk->holds, period, false, error);
@@ -286,7 +285,7 @@ bool kf_timeline_wrap(const kf_scheme *scheme, kf_engine_job *job, kf_arena *are
         return false;
     *outer = (timeline){scheme,
                         *job,
-                        {0},
+                        {},
                         scheme->dedupe == KF_LAST_DUPLICATE ? -1 : 0,
                         !scheme->dedupe && job->keeping == KF_KEEP_MISSING_VALUES};
     *job = (kf_engine_job){

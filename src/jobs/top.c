@@ -14,8 +14,7 @@ typedef struct {
     kf_buffer prefix, value;
 } top_reducer;
 
-static bool reducer_init(const void *job, void *state, kf_space space, kf_error *error) {
-    (void)error;
+static bool reducer_init(const void *job, void *state, kf_space space, kf_error *) {
     top_reducer *reducer = state;
     *reducer = (top_reducer){.job = job, .space = space, .labels.scheme = job};
     return true;
@@ -144,7 +143,7 @@ static bool describe_result(const kf_scheme *scheme, kf_result_shape *shape, kf_
     columns[count++] = (kf_result_column){.name = "rank", .kind = KF_CELL_RANK};
     if (plan->time != KF_NO_FIELD)
         columns[count++] = (kf_result_column){.name = plan->fields[plan->time].name, .kind = KF_CELL_TIME};
-    columns[count++] = (kf_result_column){value->name, KF_CELL_NUMBER, NULL, value->name, value->unit};
+    columns[count++] = (kf_result_column){value->name, KF_CELL_NUMBER, nullptr, value->name, value->unit};
     for (size_t i = 0; i < kept.count; i++)
         columns[count++] = (kf_result_column){.name = plan->fields[kept.items[i].field].name, .kind = KF_CELL_TEXT};
     shape->columns = columns;

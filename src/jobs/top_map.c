@@ -5,7 +5,7 @@
 #include "jobs/top.h"
 
 enum { FLOOR_BITS = 50 };
-_Static_assert(KF_NARROW_LIMIT < INT64_C(1) << FLOOR_BITS, "bit FLOOR_BITS is the highest that a floor can have");
+static_assert(KF_NARROW_LIMIT < INT64_C(1) << FLOOR_BITS, "bit FLOOR_BITS is the highest that a floor can have");
 
 /* Under --lowest, values are negated throughout. */
 typedef struct {
@@ -42,8 +42,7 @@ typedef struct {
     uint32_t pair_slots[KF_BATCH_ROWS];
 } top_mapper;
 
-static bool mapper_init(const void *job, void *state, kf_error *error) {
-    (void)error;
+static bool mapper_init(const void *job, void *state, kf_error *) {
     top_mapper *mapper = state;
     const kf_top_job *top = mapper->job = job;
     mapper->wanted = top->has_one_per ? 1 : top->count;
@@ -160,7 +159,7 @@ static bool emit(top_mapper *mapper, size_t slot, const candidate *best, kf_erro
         name.period = nesting_period(job, name.period);
     }
     kf_text column = kf_keys_encoded(&mapper->one_per_keys, mapper->one_per_keys.ids ? (size_t)pair.number : 0);
-    const char *kept = mapper->kept.size ? mapper->kept.data + best->kept : NULL;
+    const char *kept = mapper->kept.size ? mapper->kept.data + best->kept : nullptr;
     size_t kept_size = kept ? kf_load64(kept) : 0;
     uint8_t *out = kf_groups_begin(&mapper->groups, name, mapper->mapping.sorter,
                                    column.size + 4 * (size_t)KF_ORDERED_MOST + kept_size, error);
@@ -199,7 +198,7 @@ static bool keep_texts(top_mapper *mapper, const kf_batch *batch, size_t row, kf
     kf_uses uses = batch->plan->wanted[KF_WANTED_KEEP];
     kf_buffer *kept = &mapper->kept;
     size_t start = kept->size;
-    kf_buffer_add(kept, &(uint64_t){0}, sizeof(uint64_t));
+    kf_buffer_add(kept, &(uint64_t){}, sizeof(uint64_t));
     for (size_t i = 0; i < uses.count; i++) {
         kf_text text = kf_batch_text(batch, uses.items[i].field, row, &mapper->scratch);
         uint8_t *out = (uint8_t *)kf_buffer_room(kept, KF_ORDERED_MOST + text.size);
@@ -228,7 +227,7 @@ static bool enter(top_mapper *mapper, const kf_batch *batch, size_t row, size_t 
     const kf_plan *plan = batch->plan;
     contest *slot = (contest *)mapper->contests.data + id;
     kf_decimal value = kf_column_number(&batch->columns[plan->values.items[0].field], row);
-    kf_time time = plan->time == KF_NO_FIELD ? (kf_time){0} : kf_column_time(&batch->columns[plan->time], row);
+    kf_time time = plan->time == KF_NO_FIELD ? (kf_time){} : kf_column_time(&batch->columns[plan->time], row);
     candidate entrant = {{mapper->job->lowest ? -value.digits : value.digits, value.exponent},
                          time.seconds,
                          kf_batch_position(batch, row),

@@ -19,7 +19,7 @@ static bool append(parser *p, kf_list *list, const char *item, kf_error *error) 
         list->items = KF_ARENA_NEW(p->arena, const char *, p->argument_count, error);
     if (list->items)
         ((const char **)list->items)[list->count++] = item;
-    return list->items != NULL;
+    return list->items != nullptr;
 }
 
 /* 256M, 1.5G, 4GiB or a number of bytes. Units count in 1024s. */
@@ -82,14 +82,14 @@ static const kf_option *find_by_name(const kf_option_list *list, kf_text name) {
     for (size_t i = 0; i < list->count; i++)
         if (list->options[i]->name && kf_text_equal(name, kf_text_of(list->options[i]->name)))
             return list->options[i];
-    return NULL;
+    return nullptr;
 }
 
 static const kf_option *find_by_letter(const kf_option_list *list, int letter) {
     for (size_t i = 0; i < list->count; i++)
         if (list->options[i]->letter == letter)
             return list->options[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool refuse_name(const parser *p, kf_text name, kf_error *error) {
@@ -142,7 +142,7 @@ static getopt_tables tabulate(const kf_option_list *list) {
         if (option->letter && option->argument)
             *letter++ = ':';
         if (option->name)
-            *name++ = (struct option){option->name, option->argument != NULL, NULL, FIRST_LONG + (int)i};
+            *name++ = (struct option){option->name, option->argument != nullptr, nullptr, FIRST_LONG + (int)i};
     }
     return tables;
 }
@@ -157,7 +157,8 @@ bool kf_arguments_parse(kf_call *call, unsigned sets, int argc, char *const *arg
     getopt_tables tables = tabulate(&p.list);
     kf_list *paths = &call->settings.input.paths;
     optind = 0;
-    for (int at = 1, result; (result = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1; at = optind)
+    for (int at = 1, result; (result = getopt_long(argc, argv, tables.letters, tables.names, nullptr)) != -1;
+         at = optind)
         if (!(result == OPERAND ? append(&p, paths, optarg, error) : take_option(&p, argv[at], result, error)))
             return false;
     for (int at = optind; at < argc; at++)

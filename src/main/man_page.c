@@ -13,7 +13,7 @@ static void add_roff(kf_buffer *out, const char *text) {
     for (const char *at = text; *at; at++) {
         if (*at == '.' && (at == text || at[-1] == '\n'))
             kf_buffer_printf(out, "\\&");
-        const char *escape = *at == '-' ? "\\-" : *at == '\\' ? "\\e" : *at == '\'' ? "\\(aq" : NULL;
+        const char *escape = *at == '-' ? "\\-" : *at == '\\' ? "\\e" : *at == '\'' ? "\\(aq" : nullptr;
         kf_buffer_add_text(out, escape ? kf_text_of(escape) : (kf_text){at, 1});
     }
 }

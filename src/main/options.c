@@ -8,11 +8,11 @@
 #define PERIOD_WORDS "year quarter month week day hour"
 
 static const kf_option TOP[] = {
-    {'n', NULL, "N", KF_STRING, AT(options.top.count), "Readings per group (10)"},
-    {0, "lowest", NULL, KF_FLAG, AT(options.top.lowest), "The lowest readings in place of the highest"},
+    {'n', nullptr, "N", KF_STRING, AT(options.top.count), "Readings per group (10)"},
+    {0, "lowest", nullptr, KF_FLAG, AT(options.top.lowest), "The lowest readings in place of the highest"},
     {0, "one-per", "PERIOD|COL", KF_STRING, AT(options.top.one_per),
      "Only the best reading of each day, say, or of each station, competes", PERIOD_WORDS},
-    {0, "ties", NULL, KF_FLAG, AT(options.top.ties), "Also all readings that equal the Nth, ranked 1, 2, 2, 4"},
+    {0, "ties", nullptr, KF_FLAG, AT(options.top.ties), "Also all readings that equal the Nth, ranked 1, 2, 2, 4"},
     {0, "keep", "COL,...", KF_STRINGS, AT(options.top.keep), "Further columns to print"},
 };
 
@@ -57,7 +57,7 @@ static const kf_option COLUMNS[] = {
     {'k', "key", "COL,...", KF_STRINGS, INPUT(key),
      "Key columns. A COL is a header name or a number from 1; here and in --where also @year, @month, @monthday, "
      "@weekday, @hour, @clock:15m or @file"},
-    {0, "no-key", NULL, KF_FLAG, INPUT(no_key), "There is no key"},
+    {0, "no-key", nullptr, KF_FLAG, INPUT(no_key), "There is no key"},
     {'t', "time", "COL,...", KF_STRINGS, INPUT(time),
      "The time: one column, a date and a time of day, or year, month, day, hour..."},
     {'v', "value", "COL,...", KF_STRINGS, INPUT(value), "The value; stats takes several"},
@@ -78,15 +78,15 @@ static const kf_option READING[] = {
     {0, "tz", "ZONE", KF_STRING, INPUT(tz), "Cut periods and print times in this IANA zone or fixed offset"},
     {0, "input-tz", "ZONE", KF_STRING, INPUT(input_tz), "The zone of times written without one"},
     {0, "delimiter", "CHAR", KF_STRING, INPUT(delimiter), "What stands between fields (detected)"},
-    {0, "header", NULL, KF_FLAG, INPUT(header), "The first row names the columns (detected)"},
-    {0, "no-header", NULL, KF_FLAG, INPUT(no_header), "The first row is data"},
+    {0, "header", nullptr, KF_FLAG, INPUT(header), "The first row names the columns (detected)"},
+    {0, "no-header", nullptr, KF_FLAG, INPUT(no_header), "The first row is data"},
     {0, "skip", "N", KF_COUNTING, INPUT(skip), "Ignore the first N lines of each file"},
     {0, "time-format", "FORMAT", KF_STRING, INPUT(time_format), "Read times with this strptime format"},
     {0, "date-order", "ORDER", KF_STRING, INPUT(date_order), "What 03/04/2016 means: dmy or mdy", "dmy mdy"},
     {0, "decimal-mark", "CHAR", KF_STRING, INPUT(decimal_mark), "A point or a comma (detected)"},
     {0, "fixed", "RANGES", KF_STRING, INPUT(fixed), "Cut fixed-width lines into numbered columns: 5-10,16-27"},
     {0, "encoding", "NAME", KF_STRING, INPUT(encoding), "The encoding, as iconv names it, if not UTF-8"},
-    {0, "skip-bad", NULL, KF_FLAG, INPUT(skip_bad), "Count bad rows and carry on"},
+    {0, "skip-bad", nullptr, KF_FLAG, INPUT(skip_bad), "Count bad rows and carry on"},
     {0, "rejects", "FILE", KF_STRING, INPUT(rejects), "Like --skip-bad, and save each with its file, line and reason"},
 };
 
@@ -103,7 +103,7 @@ static const kf_option FORMATS[] = {
     {0, "format", "FORMAT", KF_STRING, OUTPUT(format),
      "csv, tsv, json, jsonl, table or markdown (by the extension of -o; a table on a terminal)",
      "csv tsv json jsonl table markdown"},
-    {0, "no-output-header", NULL, KF_FLAG, OUTPUT(no_header), "Leave out the header"},
+    {0, "no-output-header", nullptr, KF_FLAG, OUTPUT(no_header), "Leave out the header"},
 };
 
 static const kf_option PLOT[] = {
@@ -119,18 +119,17 @@ static const kf_option RUNNING[] = {
     {0, "engine", "NAME", KF_STRING, AT(cluster.engine), "Run on a cluster: hadoop or spark", "hadoop spark"},
     {0, "engine-set", "NAME=VALUE", KF_STRINGS, AT(cluster.engine_settings),
      "A setting of Hadoop (-D) or Spark (--conf)"},
-    {0, "dry-run", NULL, KF_FLAG, AT(cluster.dry_run), "With --engine, only print what would be run"},
-    {0, "counters", NULL, KF_FLAG, AT(counters), "Print rows, groups, spills and time per phase"},
+    {0, "dry-run", nullptr, KF_FLAG, AT(cluster.dry_run), "With --engine, only print what would be run"},
+    {0, "counters", nullptr, KF_FLAG, AT(counters), "Print rows, groups, spills and time per phase"},
 };
 
 static const kf_option ALWAYS[] = {
-    {'q', "quiet", NULL, KF_FLAG, AT(quiet), "No notes and no progress"},
-    {'h', "help", NULL, KF_FLAG, AT(help), "Print the help"},
-    {'V', "version", NULL, KF_FLAG, AT(version), "Print the version and the kernel set in use"},
+    {'q', "quiet", nullptr, KF_FLAG, AT(quiet), "No notes and no progress"},
+    {'h', "help", nullptr, KF_FLAG, AT(help), "Print the help"},
+    {'V', "version", nullptr, KF_FLAG, AT(version), "Print the version and the kernel set in use"},
 };
 
-#define GROUP(title, sets, options)                                                                                    \
-    { title, sets, options, KF_COUNT(options) }
+#define GROUP(title, sets, options) {title, sets, options, KF_COUNT(options)}
 
 static const kf_option_group GROUPS[] = {
     GROUP("Ranking", KF_OPTIONS_TOP, TOP),
@@ -150,7 +149,7 @@ static const kf_option_group GROUPS[] = {
 };
 
 kf_option_list kf_options_of(unsigned sets) {
-    kf_option_list list = {0};
+    kf_option_list list = {};
     for (const kf_option_group *group = GROUPS; group < GROUPS + KF_COUNT(GROUPS); group++) {
         for (size_t i = 0; i < group->count && (!group->sets || (group->sets & sets)); i++) {
             list.groups[list.count] = group;

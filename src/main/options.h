@@ -26,12 +26,12 @@ typedef enum {
 
 typedef struct {
     char letter;          /* or 0 */
-    const char *name;     /* or NULL */
-    const char *argument; /* FILE and DIR complete as paths; NULL for a flag */
+    const char *name;     /* or null */
+    const char *argument; /* FILE and DIR complete as paths; null for a flag */
     kf_option_type type;
     size_t offset; /* in kf_call */
     const char *help;
-    const char *words; /* to complete the argument with, between spaces; or NULL */
+    const char *words; /* to complete the argument with, between spaces; or null */
 } kf_option;
 
 /* A group without `sets` belongs to every command. Groups of one title follow each other. */

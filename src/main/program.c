@@ -22,7 +22,7 @@ typedef struct {
 } process;
 
 /* Were one of them closed, the next file to be opened would take its place, and be read or written by mistake. */
-static void hold_standard_descriptors(void) {
+static void hold_standard_descriptors() {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0 && errno == EBADF)
             (void)open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
@@ -59,13 +59,13 @@ static int print_version(process *p) {
     const char *kernels = kf_kernel_name();
     if (!kernels)
         return kf_wrong_call(&p->error, "KEYFOLD_CPU names no kernel set that this processor can run"), refuse(p);
-    kf_buffer text = {0};
+    kf_buffer text = {};
     kf_buffer_printf(&text, "keyfold " KF_VERSION "\nkernels: %s\n", kernels);
     return print(p, &text);
 }
 
 static int print_command_help(process *p) {
-    kf_buffer text = {0};
+    kf_buffer text = {};
     kf_describe_command(&text, p->invocation, p->command);
     return print(p, &text);
 }
@@ -128,7 +128,7 @@ static int generate(process *p, const kf_program *program, const char *what) {
                  {"fish", kf_describe_for_fish}};
     for (size_t i = 0; what && i < KF_COUNT(KINDS); i++) {
         if (strcmp(what, KINDS[i].name) == 0) {
-            kf_buffer text = {0};
+            kf_buffer text = {};
             KINDS[i].describe(&text, program);
             return print(p, &text);
         }
@@ -138,7 +138,7 @@ static int generate(process *p, const kf_program *program, const char *what) {
 
 /* Without any argument the help is an answer to a wrong call. */
 static int print_program_help(process *p, const kf_program *program, bool was_asked) {
-    kf_buffer text = {0};
+    kf_buffer text = {};
     kf_describe_program(&text, program);
     if (was_asked)
         return print(p, &text);
@@ -150,7 +150,7 @@ static int print_program_help(process *p, const kf_program *program, bool was_as
 static int dispatch(process *p, const kf_program *program, int argc, char **argv) {
     if (argc < 2)
         return print_program_help(p, program, false);
-    const char *word = argv[1], *next = argc > 2 ? argv[2] : NULL;
+    const char *word = argv[1], *next = argc > 2 ? argv[2] : nullptr;
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
         if (!next)
             return print_program_help(p, program, true);

@@ -61,7 +61,7 @@ static void describe(kf_buffer *line, kf_progress progress, double seconds) {
     }
 }
 
-static bool is_in_background(void) {
+static bool is_in_background() {
     pid_t foreground = tcgetpgrp(STDERR_FILENO);
     return foreground > 0 && foreground != getpgrp();
 }
@@ -79,7 +79,7 @@ void kf_progress_bar_update(kf_progress_bar *bar, kf_progress progress) {
     if (now < bar->next_draw || is_in_background())
         return;
     bar->next_draw = now + BETWEEN_DRAWS;
-    kf_buffer line = {0};
+    kf_buffer line = {};
     describe(&line, progress, now - bar->phase_start);
     /* A line that wrapped could not be drawn over. */
     size_t room = kf_terminal_width(STDERR_FILENO) - 1;

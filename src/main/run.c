@@ -45,13 +45,13 @@ int kf_call_run(const kf_call *call, kf_runnable job, const char *name) {
     bool is_for_user = !cluster->role && !cluster->dry_run;
     console screen = {name, kf_progress_bar_for(&call->settings.output, call->quiet || cluster->engine)};
     kf_settings settings = call->settings;
-    settings.note = call->quiet ? NULL : print_note;
+    settings.note = call->quiet ? nullptr : print_note;
     settings.watch = watch;
     settings.observer = &screen;
     if (is_for_user && (cluster->engine || may_need_tidying(call)))
         kf_signals_defer(cluster->engine ? CLUSTER_GRACE_SECONDS : LOCAL_GRACE_SECONDS);
 
-    kf_report report = {0};
+    kf_report report = {};
     kf_status status =
         cluster->engine ? kf_cluster_run(cluster, job, &settings, &report) : job.run(job.job, &settings, &report);
     kf_progress_bar_clear(&screen.bar);

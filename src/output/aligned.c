@@ -42,7 +42,7 @@ static void end_line(kf_buffer *line) {
 
 /* Widens the column to hold its name. */
 static void add_name(kf_aligned *table, size_t column) {
-    kf_buffer name = {0};
+    kf_buffer name = {};
     kf_escape_visible(&name, kf_text_of(table->columns.items[column].name));
     width *room = &table->widths[column];
     size_t size = kf_visible_width(kf_buffer_text(&name));
@@ -99,7 +99,7 @@ static bool write_page(kf_aligned *table, kf_destination *destination, kf_error 
 
 bool kf_aligned_init(kf_aligned *table, kf_error *error) {
     table->widths = KF_NEW(width, table->columns.count, error);
-    return table->widths != NULL;
+    return table->widths != nullptr;
 }
 
 bool kf_aligned_add(kf_aligned *table, const kf_cell *row, kf_destination *destination, kf_error *error) {

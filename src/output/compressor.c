@@ -33,7 +33,7 @@ static void start_gzip(deflater *gzip) {
 kf_compressor *kf_compressor_new(kf_compression compression, kf_error *error) {
     kf_compressor *compressor = KF_NEW(kf_compressor, 1, error);
     if (!compressor)
-        return NULL;
+        return nullptr;
     if (compression == KF_TO_GZIP)
         compressor->gzip = KF_NEW(deflater, 1, error);
     else
@@ -42,7 +42,7 @@ kf_compressor *kf_compressor_new(kf_compression compression, kf_error *error) {
         start_gzip(compressor->gzip);
     } else if (!compressor->zstd || ZSTD_isError(ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_checksumFlag, 1))) {
         kf_compressor_free(compressor);
-        return kf_out_of_memory(error), NULL;
+        return kf_out_of_memory(error), nullptr;
     }
     return compressor;
 }

@@ -9,7 +9,7 @@
 enum { UNCACHE_STEP = 32 << 20 };
 
 static bool check_folder(const char *path, kf_error *error) {
-    kf_buffer name = {0};
+    kf_buffer name = {};
     kf_buffer_printf(&name, "%.*s", (int)kf_path_trim(path).size, path);
     kf_file_info info;
     bool ok = kf_buffer_check(&name, error) && kf_path_info(name.data, &info, error);
@@ -64,7 +64,7 @@ static const char *path_in_folder(kf_destination *destination, size_t part) {
     path->size = 0;
     kf_buffer_printf(path, "%s/%s", output->path,
                      part < output->parts ? kf_output_part_name(output, part).string : "_SUCCESS");
-    return path->failed ? NULL : path->data;
+    return path->failed ? nullptr : path->data;
 }
 
 static bool open_part(kf_destination *destination, kf_error *error) {

@@ -10,7 +10,7 @@ static const unsigned char SPECIAL[256] = {
 };
 
 static bool holds(kf_text text, char byte) {
-    return memchr(text.data, byte, text.size) != NULL;
+    return memchr(text.data, byte, text.size) != nullptr;
 }
 
 /* `-5` and `@home` are left alone: without a call, a link or another sheet's cell they can do no harm. */

@@ -12,7 +12,7 @@ static const struct {
 } FORMATS[] = {
     {"csv", KF_CSV, {"csv"}},    {"tsv", KF_TSV, {"tsv", "tab"}},
     {"json", KF_JSON, {"json"}}, {"jsonl", KF_JSONL, {"jsonl", "ndjson"}},
-    {"table", KF_TABLE, {0}},    {"markdown", KF_MARKDOWN, {"md", "markdown"}},
+    {"table", KF_TABLE, {}},     {"markdown", KF_MARKDOWN, {"md", "markdown"}},
 };
 
 static const char *const COMPRESSED[] = {[KF_UNCOMPRESSED] = "", [KF_TO_GZIP] = ".gz", [KF_TO_ZSTD] = ".zst"};

@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     const char *name;
     kf_cell_kind kind;
-    /* For plots, on numbers; otherwise NULL. The statistic is NULL for a reading. */
+    /* For plots, on numbers; otherwise null. The statistic is null for a reading. */
     const char *statistic, *measure, *unit;
 } kf_result_column;
 
@@ -42,12 +42,12 @@ typedef struct {
     uint64_t count;
 } kf_rows;
 
-/* A number, time or label, which needs no escaping: write up to `most` bytes at the result, unless that is NULL, and
+/* A number, time or label, which needs no escaping: write up to `most` bytes at the result, unless that is null, and
  * call kf_rows_end_plain. */
 static inline char *kf_rows_begin_plain(kf_rows *rows, size_t most) {
     kf_text before = rows->style->cells[rows->column].before_plain;
     char *out = kf_buffer_room(&rows->bytes, most + rows->style->widest);
-    return out ? kf_put_brief(out, before) : NULL;
+    return out ? kf_put_brief(out, before) : nullptr;
 }
 
 static inline void kf_rows_end_plain(kf_rows *rows, char *end) {

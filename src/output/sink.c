@@ -57,7 +57,7 @@ static bool prepare_plot(kf_sink *sink, const kf_result_shape *shape, kf_error *
         return kf_wrong_call(error, "--plot draws only the results of top and stats");
     sink->only_plots = strcmp(sink->output.plot, "-") == 0 && kf_output_is_standard(&sink->output);
     sink->plot = kf_plot_new(sink->output.plot, sink->columns, shape->period_seconds, error);
-    return sink->plot != NULL;
+    return sink->plot != nullptr;
 }
 
 static bool prepare_rows(kf_sink *sink, kf_error *error) {
@@ -65,7 +65,7 @@ static bool prepare_rows(kf_sink *sink, kf_error *error) {
     if (sink->style && sink->plot)
         sink->style = kf_style_new(KF_TABLE, sink->columns, &sink->arena, error);
     if (!sink->style || (sink->format != KF_TABLE && !sink->plot))
-        return sink->style != NULL;
+        return sink->style != nullptr;
     bool is_bold = kf_destination_is_terminal(&sink->destination) &&
                    kf_terminal_takes_colour(sink->destination.draft.file.descriptor);
     sink->table = (kf_aligned){sink->columns, !sink->output.no_header, is_bold};
@@ -99,14 +99,14 @@ kf_sink *kf_sink_new(const kf_output *output, const kf_result_shape *shape, cons
                      kf_error *error) {
     kf_sink *sink = KF_NEW(kf_sink, 1, error);
     if (!sink)
-        return NULL;
+        return nullptr;
     sink->output = *output;
     sink->columns = (kf_result_columns){shape->columns, shape->column_count};
     sink->is_part = output->parts;
     if (prepare(sink, shape, one_part, error))
         return sink;
     kf_sink_free(sink);
-    return NULL;
+    return nullptr;
 }
 
 const kf_row_style *kf_sink_style(const kf_sink *sink) {

@@ -35,7 +35,7 @@ bool kf_output_check(const kf_output *output, kf_error *error);
  * If `one_part` is given, it receives a single part's bytes, in place of the output's path. */
 kf_sink *kf_sink_new(const kf_output *output, const kf_result_shape *shape, const kf_receiver *one_part,
                      kf_error *error);
-/* How to format rows; NULL if they are to be passed on as they are, each ending in LF. */
+/* How to format rows; null if they are to be passed on as they are, each ending in LF. */
 const kf_row_style *kf_sink_style(const kf_sink *sink);
 /* What is written from now on is to leave the system's cache. */
 void kf_sink_spare_cache(kf_sink *sink);

@@ -35,7 +35,7 @@ static bool is_taken(kf_result_columns columns, size_t before, const char *name)
 
 /* Readers of JSON keep one member of a name, so a repeated name gains its column's number: `count_4`. */
 static void add_member_name(kf_buffer *out, kf_result_columns columns, size_t column) {
-    kf_buffer name = {0};
+    kf_buffer name = {};
     kf_buffer_printf(&name, "%s", columns.items[column].name);
     for (size_t rivals = column; !name.failed && is_taken(columns, rivals, name.data); rivals = columns.count)
         kf_buffer_printf(&name, "_%zu", column + 1);
@@ -48,7 +48,7 @@ static void add_member_name(kf_buffer *out, kf_result_columns columns, size_t co
 /* Copies to the arena, which gives the slack that rows.h needs. */
 static bool keep(kf_text *kept, kf_text text, kf_arena *arena, kf_error *error) {
     *kept = (kf_text){kf_arena_copy(arena, text, error), text.size};
-    return kept->data != NULL;
+    return kept->data != nullptr;
 }
 
 static bool lay_out_cell(kf_cell_style *cell, kf_format format, kf_result_columns columns, size_t column,
@@ -56,7 +56,7 @@ static bool lay_out_cell(kf_cell_style *cell, kf_format format, kf_result_column
     punctuation marks = punctuation_for(format, columns.count);
     bool is_json = format == KF_JSON || format == KF_JSONL;
     const char *quote = is_json && !kf_cell_is_number(columns.items[column].kind) ? "\"" : "";
-    kf_buffer before = {0};
+    kf_buffer before = {};
     kf_buffer_add_text(&before, kf_text_of(column ? marks.between : marks.row_start));
     if (is_json)
         add_member_name(&before, columns, column);
@@ -73,14 +73,14 @@ static bool lay_out_cell(kf_cell_style *cell, kf_format format, kf_result_column
 const kf_row_style *kf_style_new(kf_format format, kf_result_columns columns, kf_arena *arena, kf_error *error) {
     punctuation marks = punctuation_for(format, columns.count);
     kf_row_style *style = KF_ARENA_NEW(arena, kf_row_style, 1, error);
-    kf_cell_style *cells = style ? KF_ARENA_NEW(arena, kf_cell_style, columns.count, error) : NULL;
+    kf_cell_style *cells = style ? KF_ARENA_NEW(arena, kf_cell_style, columns.count, error) : nullptr;
     if (!cells || !keep(&style->row_end, kf_text_of(marks.row_end), arena, error))
-        return NULL;
+        return nullptr;
     style->cells = cells;
     style->add_text = marks.add_text;
     for (size_t i = 0; i < columns.count; i++) {
         if (!lay_out_cell(&cells[i], format, columns, i, arena, error))
-            return NULL;
+            return nullptr;
         style->widest = KF_MAX(style->widest, cells[i].before_plain.size + cells[i].after_plain.size);
     }
     return style;

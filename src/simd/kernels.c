@@ -24,7 +24,7 @@ const kf_kernels *kf_kernels_find(const char *name) {
     for (size_t i = 0; i < count; i++)
         if (!name || !*name || strcmp(name, usable[i]->name) == 0)
             return usable[i];
-    return NULL;
+    return nullptr;
 }
 
 const kf_kernels *kf_kernels_choose(kf_error *error) {
@@ -37,8 +37,8 @@ const kf_kernels *kf_kernels_choose(kf_error *error) {
     return kernels;
 }
 
-const char *kf_kernel_name(void) {
+const char *kf_kernel_name() {
     kf_error error;
     const kf_kernels *kernels = kf_kernels_choose(&error);
-    return kernels ? kernels->name : NULL;
+    return kernels ? kernels->name : nullptr;
 }

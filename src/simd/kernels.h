@@ -96,7 +96,7 @@ typedef struct {
 
 extern const kf_kernels kf_scalar_kernels, kf_avx2_kernels, kf_avx512_kernels, kf_neon_kernels;
 
-/* The set with this name, or the best if it is NULL or empty. NULL if this processor cannot run it. */
+/* The set with this name, or the best if it is null or empty. Null if this processor cannot run it. */
 const kf_kernels *kf_kernels_find(const char *name);
 /* The set that KEYFOLD_CPU asks for. */
 const kf_kernels *kf_kernels_choose(kf_error *error);

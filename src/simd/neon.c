@@ -21,8 +21,7 @@ KF_INLINE bytes repeat_lane(const void *lane) {
     return (bytes)vld1q_u8(lane);
 }
 
-KF_INLINE bytes load_lanes(const char *text, const uint32_t *at, size_t step) {
-    (void)step;
+KF_INLINE bytes load_lanes(const char *text, const uint32_t *at, size_t) {
     return repeat_lane(text + at[0]);
 }
 
@@ -30,8 +29,7 @@ KF_INLINE words load_words(const char *text, const uint32_t *at) {
     return (words){kf_load64(text + at[0]), kf_load64(text + at[2])};
 }
 
-KF_INLINE void put_lane(void *to, ints vector, size_t lane) {
-    (void)lane;
+KF_INLINE void put_lane(void *to, ints vector, size_t) {
     vst1q_s32(to, (int32x4_t)vector);
 }
 

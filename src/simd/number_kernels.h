@@ -7,7 +7,7 @@ static const uint16_t HUNDREDS[8] = {100, 1, 100, 1, 100, 1, 100, 1};
 /* Of the eight digits in each word. */
 KF_INLINE words join_number(bytes digits) {
     words halves = (words)weigh(join_digits(digits), repeat_lane(HUNDREDS));
-    return multiply(halves, (words){0} + 10000) + (halves >> 32);
+    return multiply(halves, (words){} + 10000) + (halves >> 32);
 }
 
 KF_INLINE words with_sign(words size, words is_positive) {
@@ -16,7 +16,7 @@ KF_INLINE words with_sign(words size, words is_positive) {
 
 KF_INLINE words check_suffix(const char *text, const kf_extent *spans, const kf_number_shape *shape) {
     uint64_t suffix_bits = ~first_bits(64 - 8 * (size_t)shape->suffix_size);
-    return shape->suffix_size ? (load_words(text - 8, &spans->end) & suffix_bits) ^ shape->suffix : (words){0};
+    return shape->suffix_size ? (load_words(text - 8, &spans->end) & suffix_bits) ^ shape->suffix : (words){};
 }
 
 /* The usual number fits a word, and its mark stands where the column's places put it:
@@ -31,7 +31,7 @@ typedef struct {
 
 static usual_number describe_usual(const kf_number_shape *shape) {
     unsigned mark = 7 - shape->places % 8;
-    usual_number usual = {0, EACH_BYTE(9), {0}};
+    usual_number usual = {0, EACH_BYTE(9), {}};
     if (shape->places) {
         usual.lowest = (uint64_t)(shape->mark ^ '0') << 8 * mark;
         usual.range ^= (uint64_t)9 << 8 * mark;
@@ -43,21 +43,21 @@ static usual_number describe_usual(const kf_number_shape *shape) {
 
 /* Returns a bit for each vector of results that has a number of another kind. */
 KF_INLINE uint64_t take_usual(kf_cells in, const kf_number_shape *shape, const usual_number *usual, int64_t *results) {
-    words digits[STRIP / WORDS], is_positive[STRIP / WORDS], faults[STRIP / WORDS], any = {0};
+    words digits[STRIP / WORDS], is_positive[STRIP / WORDS], faults[STRIP / WORDS], any = {};
     size_t steps = (in.count + WORDS - 1) / WORDS;
     for (size_t step = 0; step < steps; step++) {
         const kf_extent *spans = in.spans + step * WORDS;
         words text = load_words(in.text - 8 - shape->suffix_size, &spans->end);
         words spare = 8 + shape->suffix_size - sizes_of(spans), unused = (spare << 3) & 63;
-        words first = ((words){0} + 0xff) << unused;
+        words first = ((words){} + 0xff) << unused;
         words minus = (words)((bytes)text == '-') & first, plus = (words)((bytes)text == '+') & first;
-        words used = ~(words){0} << unused ^ (minus | plus);
+        words used = ~(words){} << unused ^ (minus | plus);
         digits[step] = ((text ^ EACH_BYTE('0')) & used) ^ usual->lowest;
         is_positive[step] = (words)(minus == 0);
         faults[step] = spare >> 3 | ~used >> 63 | check_suffix(in.text, spans, shape);
     }
     for (size_t step = 0; step < steps; step++) {
-        any |= faults[step] |= (words)excess((bytes)digits[step], (bytes)((words){0} + usual->range));
+        any |= faults[step] |= (words)excess((bytes)digits[step], (bytes)((words){} + usual->range));
         words size = join_number(shuffle((bytes)digits[step], repeat_lane(usual->picks)));
         store(results + step * WORDS, with_sign(size, is_positive[step]));
     }
@@ -83,15 +83,14 @@ KF_INLINE number_lanes read_lanes(bytes text, bytes size, const kf_number_shape 
     bytes marks = (bytes)(text == (uint8_t)shape->mark) & used, digits = (text ^ '0') & used & ~marks;
     /* The mark's place, which is the number of decimals, reaches every byte. Two marks add up to too much. */
     words sums = sum_bytes((words)(marks & (place + A_MARK)));
-    bytes sum = shuffle((bytes)sums, (bytes){0}) + shuffle((bytes)sums, (bytes){0} + 8);
+    bytes sum = shuffle((bytes)sums, (bytes){}) + shuffle((bytes)sums, (bytes){} + 8);
     bytes decimals = sum & (A_MARK - 1), has_mark = (bytes)(sum != 0), missing = (uint8_t)shape->places - decimals;
     bytes is_whole = (bytes)((chars)place >= (int8_t)shape->places);
     bytes picks = (15 - place + missing + (has_mark & is_whole)) | (bytes)((chars)missing > (chars)place);
-    bytes is_too_long = excess(size + missing + has_mark, (bytes){0} + KF_NARROW_DIGITS);
+    bytes is_too_long = excess(size + missing + has_mark, (bytes){} + KF_NARROW_DIGITS);
     bytes ends_badly = (marks | ~used) & (bytes)(place == 0);
     words has_two_marks = (sums | (words)sum >> 56) & ~(2 * A_MARK - 1);
-    words faults =
-        (words)(excess(digits, (bytes){0} + 9) | is_too_long | ends_badly | (missing & 0x80)) | has_two_marks;
+    words faults = (words)(excess(digits, (bytes){} + 9) | is_too_long | ends_badly | (missing & 0x80)) | has_two_marks;
     return (number_lanes){join_number(shuffle(digits, picks)), (words)minus, faults};
 }
 
@@ -107,13 +106,13 @@ KF_INLINE words second_words(words even, words odd) {
 KF_INLINE uint64_t take_any(const char *text, const kf_extent *spans, const kf_number_shape *shape, int64_t *results) {
     const char *start = text - 16 - shape->suffix_size;
     words sizes = sizes_of(spans) - shape->suffix_size, fits = (words)((sizes - 1) >> 4 == 0);
-    store(results, (words){0});
+    store(results, (words){});
     if (!has_any(fits))
         return first_bits(WORDS);
-    number_lanes even = read_lanes(load_lanes(start, &spans[0].end, 4), shuffle((bytes)sizes, (bytes){0}), shape);
-    number_lanes odd = read_lanes(load_lanes(start, &spans[1].end, 4), shuffle((bytes)sizes, (bytes){0} + 8), shape);
+    number_lanes even = read_lanes(load_lanes(start, &spans[0].end, 4), shuffle((bytes)sizes, (bytes){}), shape);
+    number_lanes odd = read_lanes(load_lanes(start, &spans[1].end, 4), shuffle((bytes)sizes, (bytes){} + 8), shape);
     words size =
-        multiply(first_words(even.halves, odd.halves), (words){0} + 100000000) + second_words(even.halves, odd.halves);
+        multiply(first_words(even.halves, odd.halves), (words){} + 100'000'000) + second_words(even.halves, odd.halves);
     words minus = first_words(even.minus, odd.minus) | second_words(even.minus, odd.minus);
     words faults = first_words(even.faults, odd.faults) | second_words(even.faults, odd.faults);
     words is_right = fits & (words)((faults | check_suffix(text, spans, shape)) == 0);
@@ -141,15 +140,15 @@ static size_t numbers(const kf_cells *cells, const kf_number_shape *shape, int64
 }
 
 KF_INLINE words number_text(const char *text, const kf_extent *spans, words *faults) {
-    words spare = 8 - sizes_of(spans), used = ~(words){0} << ((spare << 3) & 63);
+    words spare = 8 - sizes_of(spans), used = ~(words){} << ((spare << 3) & 63);
     bytes digits = (bytes)((load_words(text - 8, &spans->end) ^ EACH_BYTE('0')) & used);
-    *faults |= spare >> 3 | (words)excess(digits, (bytes){0} + 9);
+    *faults |= spare >> 3 | (words)excess(digits, (bytes){} + 9);
     return join_number(digits - (bytes)used);
 }
 
 static bool number_texts(const kf_cells *cells, uint32_t *results) {
     const kf_cells in = *cells;
-    words faults = {0};
+    words faults = {};
     size_t row = 0;
     for (; row + INTS <= in.count; row += INTS) {
         words low = number_text(in.text, in.spans + row, &faults);
@@ -161,7 +160,7 @@ static bool number_texts(const kf_cells *cells, uint32_t *results) {
 
 static kf_bounds bounds(const int64_t *values, size_t count) {
     enum { CHAINS = 4, STEP = CHAINS * WORDS };
-    longs least[CHAINS] = {0}, most[CHAINS] = {0};
+    longs least[CHAINS] = {}, most[CHAINS] = {};
     size_t row = 0;
     for (; row + STEP <= count; row += STEP)
         for (size_t i = 0; i < CHAINS; i++) {

@@ -27,19 +27,16 @@ static size_t decline_all(size_t count, int64_t *results, uint16_t *declined) {
     return count;
 }
 
-static size_t times(const kf_cells *cells, const kf_time_shape *shape, int64_t *seconds, uint16_t *declined) {
-    (void)shape;
+static size_t times(const kf_cells *cells, const kf_time_shape *, int64_t *seconds, uint16_t *declined) {
     return decline_all(cells->count, seconds, declined);
 }
 
-static size_t numbers(const kf_cells *cells, const kf_number_shape *shape, int64_t *results, uint16_t *declined) {
-    (void)shape;
+static size_t numbers(const kf_cells *cells, const kf_number_shape *, int64_t *results, uint16_t *declined) {
     return decline_all(cells->count, results, declined);
 }
 
-static size_t find_texts(const kf_cells *cells, const kf_text_index *index, uint32_t *hashes, uint32_t *ids,
+static size_t find_texts(const kf_cells *cells, const kf_text_index *, uint32_t *hashes, uint32_t *ids,
                          uint16_t *declined) {
-    (void)index;
     for (size_t row = 0; row < cells->count; row++) {
         kf_extent span = cells->spans[row];
         hashes[row] = (uint32_t)XXH3_64bits(cells->text + span.start, KF_MIN(span.end - span.start, KF_SHORT_TEXT));

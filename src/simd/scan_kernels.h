@@ -5,6 +5,8 @@
  *   list_ends(out, at, blocks, count)              appends the offsets of the blocks' bits, and up to 32 more */
 #include "simd/kernels.h"
 
+#include <stdckdint.h>
+
 enum { BLOCK = 64 };
 
 KF_INLINE uint64_t first_bits(size_t count) {
@@ -14,9 +16,9 @@ KF_INLINE uint64_t first_bits(size_t count) {
 /* Counts in bytes, a column of the blocks each, which the compiler turns into vectors. */
 static kf_census survey(kf_text text, char line_end) {
     size_t line_ends = 0, at = 0;
-    uint8_t quotes[BLOCK] = {0};
+    uint8_t quotes[BLOCK] = {};
     while (text.size - at >= BLOCK) {
-        uint8_t counts[BLOCK] = {0};
+        uint8_t counts[BLOCK] = {};
         for (size_t blocks = KF_MIN((text.size - at) / BLOCK, UINT8_MAX); blocks; blocks--, at += BLOCK)
             for (size_t i = 0; i < BLOCK; i++) {
                 counts[i] += text.data[at + i] == line_end;
@@ -81,7 +83,7 @@ KF_INLINE uint64_t match_blanks(const char *block) {
  * the run that starts the line, and clears it. */
 KF_INLINE uint64_t find_gaps(const char *block, uint64_t line_ends, kf_dialect dialect, carry *state) {
     uint64_t blanks = match_blanks(block) | (match(block, '\r') & ~line_ends), cleared;
-    bool runs_on = __builtin_add_overflow(blanks, (line_ends << 1 | state->line_start) & blanks, &cleared);
+    bool runs_on = ckd_add(&cleared, blanks, (line_ends << 1 | state->line_start) & blanks);
     state->line_start = runs_on | line_ends >> 63;
     return blanks & cleared & ~(match_blanks(block + 1) | match(block + 1, '\r') | match(block + 1, dialect.line_end));
 }

@@ -14,7 +14,7 @@ KF_INLINE naturals read_texts(const char *text, const kf_extent *spans, ints siz
     ints sums[4];
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
-        chars size = (chars)shuffle((bytes)sizes, (bytes){0} + (uint8_t)(4 * i));
+        chars size = (chars)shuffle((bytes)sizes, (bytes){} + (uint8_t)(4 * i));
         bytes head = texts->head[i] = (bytes)choose((longs)(size > (chars)repeat_lane(places)),
                                                     (longs)load_lanes(text, &spans[i].start, 8), (longs)size);
         bytes tail = texts->tail[i] = (bytes)choose((longs)(size > (chars)repeat_lane(places + 16)),
@@ -46,7 +46,7 @@ static size_t find_texts(const kf_cells *cells, const kf_text_index *index, uint
         for (size_t row = 0; row < count; row += INTS) {
             ints sizes = lane_sizes(in.spans + first + row);
             store(held + row,
-                  (words)choose((longs)(sizes > KF_SHORT_TEXT), (longs)((ints){0} + KF_SHORT_TEXT + 1), (longs)sizes));
+                  (words)choose((longs)(sizes > KF_SHORT_TEXT), (longs)((ints){} + KF_SHORT_TEXT + 1), (longs)sizes));
         }
         for (size_t row = 0; row < count; row += INTS)
             store(held + row,

@@ -2,7 +2,7 @@
 
 /* Of the low 16 bits. */
 KF_INLINE ints times_short(ints vector, int32_t factor) {
-    return weigh((bytes)vector, (bytes)((ints){0} + factor));
+    return weigh((bytes)vector, (bytes)((ints){} + factor));
 }
 
 /* The day's number, where 0000-03-01 is 1, by the method of Neri and Schneider. Makes `wrong` negative for a date that
@@ -71,7 +71,7 @@ static size_t times(const kf_cells *cells, const kf_time_shape *shape, int64_t *
             for (size_t half = 0; half < INTS; half += WORDS) {
                 words days = widen((uint32_t *)&strip[step].year + half),
                       clock = widen((uint32_t *)&strip[step].clock + half);
-                store(seconds + row + half, multiply(days, (words){0} + 86400) + clock - epoch);
+                store(seconds + row + half, multiply(days, (words){} + 86400) + clock - epoch);
             }
             ints faults = strip[step].faults | (lane_sizes(in.spans + row) ^ (int32_t)form.size);
             out = decline(out, row, nonzero_ints(faults), in.count);

@@ -2,13 +2,13 @@
  * comparison gives all ones or zero in each element. */
 #include "simd/kernels.h"
 
-typedef uint8_t bytes __attribute__((vector_size(VECTOR_SIZE)));
-typedef int8_t chars __attribute__((vector_size(VECTOR_SIZE)));
-typedef int32_t ints __attribute__((vector_size(VECTOR_SIZE)));
-typedef uint32_t naturals __attribute__((vector_size(VECTOR_SIZE)));
-typedef float floats __attribute__((vector_size(VECTOR_SIZE)));
-typedef uint64_t words __attribute__((vector_size(VECTOR_SIZE)));
-typedef int64_t longs __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint8_t bytes [[gnu::vector_size(VECTOR_SIZE)]];
+typedef int8_t chars [[gnu::vector_size(VECTOR_SIZE)]];
+typedef int32_t ints [[gnu::vector_size(VECTOR_SIZE)]];
+typedef uint32_t naturals [[gnu::vector_size(VECTOR_SIZE)]];
+typedef float floats [[gnu::vector_size(VECTOR_SIZE)]];
+typedef uint64_t words [[gnu::vector_size(VECTOR_SIZE)]];
+typedef int64_t longs [[gnu::vector_size(VECTOR_SIZE)]];
 
 enum { INTS = VECTOR_SIZE / 4, WORDS = VECTOR_SIZE / 8 };
 

@@ -45,5 +45,5 @@ KF_INLINE bytes join_digits(bytes digits) {
 }
 
 KF_INLINE words sum_bytes(words vector) {
-    return (words)X86(sad_epu8)((native)vector, (native)(words){0});
+    return (words)X86(sad_epu8)((native)vector, (native)(words){});
 }

@@ -2,6 +2,8 @@
 
 #include "base/limits.h"
 
+#include <stdckdint.h>
+
 enum { CELLS = 16384, CELL_SIZE = 48 };
 
 size_t kf_batch_capacity(const kf_plan *plan) {
@@ -70,8 +72,8 @@ bool kf_to_narrow(kf_decimal value, int exponent, int64_t *narrow) {
     unsigned shift = value.digits ? (unsigned)(value.exponent - exponent) : 0;
     if (shift > 15 || value.digits <= -KF_NARROW_LIMIT || value.digits >= KF_NARROW_LIMIT)
         return false;
-    return !__builtin_mul_overflow((int64_t)value.digits, (int64_t)kf_powers_of_ten[shift], narrow) &&
-           *narrow > -KF_NARROW_LIMIT && *narrow < KF_NARROW_LIMIT;
+    return !ckd_mul(narrow, (int64_t)value.digits, (int64_t)kf_powers_of_ten[shift]) && *narrow > -KF_NARROW_LIMIT &&
+           *narrow < KF_NARROW_LIMIT;
 }
 
 void kf_numbers_widen(kf_column *column, size_t count) {
@@ -113,7 +115,7 @@ void kf_numbers_set(kf_column *column, size_t count, size_t row, const kf_decima
 void kf_numbers_set_missing(kf_column *column, size_t row) {
     column->values[row] = 0;
     if (column->is_wide)
-        column->wide[row] = (kf_decimal){0};
+        column->wide[row] = (kf_decimal){};
     column->missing[row] = column->has_missing = true;
 }
 

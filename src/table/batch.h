@@ -10,7 +10,7 @@
 enum { KF_BATCH_ROWS = 4096, KF_SCAN_OVERSHOOT = 64 /* rows that a scan may find past those asked for */ };
 
 /* A narrow number is smaller than this, so that a batch's sum fits 64 bits with room to spare. */
-#define KF_NARROW_LIMIT INT64_C(1000000000000000)
+constexpr int64_t KF_NARROW_LIMIT = 1'000'000'000'000'000;
 
 typedef struct {
     kf_extent *spans; /* of each cell in the batch's text, with its quotes and padding */

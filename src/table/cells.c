@@ -71,7 +71,7 @@ static size_t sort_out_rows(kf_reader *reader, size_t width) {
 static void refuse_long_row(kf_reader *reader) {
     kf_scan *scan = &reader->scan;
     kf_text rest = kf_text_between(scan->text + scan->from, scan->text + scan->to);
-    size_t fields = kf_split_row(&rest, reader->dialect, NULL, 0).fields;
+    size_t fields = kf_split_row(&rest, reader->dialect, nullptr, 0).fields;
     reader->ends[1] = (uint32_t)(rest.data - scan->text) - 1;
     reader->batch.first[0] = 0;
     reader->batch.width = reader->batch.count = 1;
@@ -118,7 +118,7 @@ static void trim_trailing_spaces(const kf_batch *batch, kf_column *column) {
 
 /* Two neighbouring ends are a span, but for the 1 that its start is past the first. */
 KF_INLINE void pair_ends(kf_extent *spans, const uint32_t *ends, const uint32_t *first, size_t stride, size_t count) {
-    typedef uint64_t two __attribute__((vector_size(16), aligned(4), may_alias));
+    typedef uint64_t two [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]];
 #pragma GCC unroll 4
     for (size_t row = 0; row + 1 < count; row += 2)
         *(two *)&spans[row] = (two){kf_load64(ends + (first ? first[row] : row * stride)),
@@ -152,7 +152,7 @@ KF_HOT void kf_find_cells(kf_reader *reader, size_t field) {
             for (size_t row = 0; row < count; row++)
                 kf_store64(spans + row, kf_load64(before + 2 * row) + 1);
         else if (reader->stride)
-            pair_ends(spans, before, NULL, reader->stride, count);
+            pair_ends(spans, before, nullptr, reader->stride, count);
         else
             pair_ends(spans, before, batch->first, 0, count);
         if (count && spans->start == 0 && *before == UINT32_MAX)

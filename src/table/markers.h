@@ -6,7 +6,7 @@
 #include "table/plan.h"
 #include "types/decimal.h"
 
-/* What has been seen of one number field. Plain data; start from {0}. */
+/* What has been seen of one number field. Plain data; start from {}. */
 typedef struct {
     kf_decimal suspect;              /* the largest value that may be a marker, or zero */
     kf_decimal other;                /* the largest besides it, or zero */

@@ -4,6 +4,8 @@
 #include "base/limits.h"
 #include "types/number.h"
 
+#include <stdckdint.h>
+
 static kf_text raw_number(const kf_reader *reader, size_t field, size_t row) {
     const kf_place *place = &reader->layout->places[field];
     return kf_raw_cell(reader, row, place->columns[0], place->columns[place->count - 1]);
@@ -147,7 +149,7 @@ typedef struct {
 
 /* Of the numbers and zero. */
 static value_range find_range(const kf_reader *reader, const kf_column *column) {
-    value_range found = {0};
+    value_range found = {};
     if (!column->is_wide) {
         found.narrow = reader->kernels->bounds(column->values, reader->batch.count);
         found.least = (kf_decimal){found.narrow.least, column->exponent};
@@ -196,7 +198,7 @@ static void watch_markers_in(kf_reader *reader, size_t field, const value_range 
         kf_marker_is_suspect(range->most) ? find_value(batch, column, 0, range->most, range->narrow) : batch->count;
     if (first < batch->count) {
         seen = (kf_marker_evidence){
-            range->most, {0}, kf_batch_position(batch, first), kf_reader_line(reader, first), batch->chunk->source};
+            range->most, {}, kf_batch_position(batch, first), kf_reader_line(reader, first), batch->chunk->source};
         for (size_t row = 0; row < batch->count; row++) {
             kf_decimal value = kf_column_number(column, row);
             if (kf_decimal_order(&value, &seen.other) > 0 && kf_decimal_order(&value, &seen.suspect))
@@ -210,8 +212,7 @@ static bool scale_narrow(kf_column *column, size_t count, kf_decimal scale) {
     int shift = KF_MIN(scale.exponent, 0);
     int64_t factor, magnitude;
     if (column->is_wide || column->exponent + shift < -KF_SUM_PLACES || !kf_to_narrow(scale, shift, &factor) ||
-        __builtin_mul_overflow(column->magnitude, factor < 0 ? -factor : factor, &magnitude) ||
-        magnitude >= KF_NARROW_LIMIT)
+        ckd_mul(&magnitude, column->magnitude, factor < 0 ? -factor : factor) || magnitude >= KF_NARROW_LIMIT)
         return false;
     for (size_t row = 0; factor != 1 && row < count; row++)
         column->values[row] *= factor;

@@ -94,7 +94,7 @@ typedef struct {
     kf_kind kind;
 } kf_heading;
 
-#define KF_NO_FIELD SIZE_MAX
+constexpr size_t KF_NO_FIELD = SIZE_MAX;
 
 typedef struct {
     kf_source *sources;
@@ -143,14 +143,14 @@ typedef struct {
     void *context;
 } kf_opener;
 
-/* The same for files that are already listed; their names must outlive the plan. `opener` may be NULL. With one, no
+/* The same for files that are already listed; their names must outlive the plan. `opener` may be null. With one, no
  * source keeps a stream, and `is_plain` holds for a KF_REGULAR path with a size whose bytes are its text. */
 bool kf_plan_init_paths(kf_plan *plan, const kf_request *request, const kf_settings *settings, const kf_path *paths,
                         size_t path_count, const kf_opener *opener, size_t threads, size_t memory, kf_error *error);
 /* Also frees the streams that the sources still hold. */
 void kf_plan_release(kf_plan *plan);
 
-/* For a path that is to be written, which may be NULL. */
+/* For a path that is to be written, which may be null. */
 bool kf_check_not_an_input(const kf_plan *plan, const char *path, kf_error *error);
 
 #endif

@@ -39,29 +39,29 @@ static void refuse_time(kf_reader *reader, size_t field, size_t row, kf_time_ver
     kf_bad_row(reader, row, &why);
 }
 
-/* Why a wall time with this stamp's zone cannot be put on the job's clock, or NULL. */
+/* Why a wall time with this stamp's zone cannot be put on the job's clock, or null. */
 static const char *to_instant(const kf_plan *plan, const kf_stamp *stamp, int64_t *seconds) {
     if (stamp->zone == KF_ZONE_OFFSET) {
         *seconds -= stamp->offset;
-        return plan->clock.zone ? NULL : "has a zone, but the first rows have none";
+        return plan->clock.zone ? nullptr : "has a zone, but the first rows have none";
     }
     if (!plan->input_zone && stamp->zone == KF_ZONE_NAME)
         return "has a zone abbreviation, which does not tell its offset";
     if (!plan->input_zone)
-        return plan->clock.zone ? "has no zone, but other rows have one" : NULL;
+        return plan->clock.zone ? "has no zone, but other rows have one" : nullptr;
     if (stamp->zone == KF_ZONE_NAME)
         return kf_zone_to_named_instant(plan->input_zone, *seconds, stamp->zone_name, seconds)
-                   ? NULL
+                   ? nullptr
                    : "is not a time in that zone";
     if (!stamp->has_clock) { /* a date is its day's first instant, also where the clocks skip midnight */
         int64_t midnight = *seconds;
         *seconds = kf_zone_reach(plan->input_zone, midnight);
         return *seconds + kf_zone_find(plan->input_zone, *seconds).offset < midnight + KF_DAY
-                   ? NULL
+                   ? nullptr
                    : "does not exist in that zone: the clocks skipped it";
     }
     return kf_zone_to_instant(plan->input_zone, *seconds, seconds)
-               ? NULL
+               ? nullptr
                : "does not exist in that zone: the clocks skipped it";
 }
 
@@ -237,7 +237,7 @@ void kf_read_times(kf_reader *reader, size_t field) {
     kf_find_cells(reader, field);
     if (reader->plan->fields[field].is_only_for_totals) {
         for (size_t row = 0; (row = kf_find_total(reader, field, row)) < batch->count; row++)
-            (void)parse_cell(reader, field, row, &(sample){0});
+            (void)parse_cell(reader, field, row, &(sample){});
         return;
     }
 
@@ -245,7 +245,7 @@ void kf_read_times(kf_reader *reader, size_t field) {
     size_t count = batch->count, misses = 0;
     for (uint16_t row = 0, end = (uint16_t)count; row < end; row++)
         rows[row] = row;
-    sample read = {0};
+    sample read = {};
     for (size_t round = 0; count && rows[0] < batch->count; round++) {
         size_t row = rows[0];
         if (parse_cell(reader, field, row, &read) && misses < 2 && count > 1) {

@@ -1,8 +1,9 @@
 #include "types/big.h"
 
 #include <gmp.h>
+#include <stdckdint.h>
 
-_Static_assert(_Generic((mp_limb_t)0, uint64_t : GMP_NUMB_BITS == 64, default : 0), "a limb must be a uint64_t");
+static_assert(_Generic((mp_limb_t)0, uint64_t: GMP_NUMB_BITS == 64, default: 0), "a limb must be a uint64_t");
 
 enum { WIDE_LIMBS = sizeof(kf_wide_sum) / sizeof(uint64_t) };
 
@@ -112,9 +113,9 @@ void kf_big_divide_rounded(kf_big *result, const kf_big *a, const kf_big *b) {
 }
 
 void kf_big_root(kf_big *result, const kf_big *big) {
-    uint64_t root[KF_BIG_LIMBS / 2] = {0};
+    uint64_t root[KF_BIG_LIMBS / 2] = {};
     if (big->size)
-        mpn_sqrtrem(root, NULL, big->limbs, big->size);
+        mpn_sqrtrem(root, nullptr, big->limbs, big->size);
     set_limbs(result, root, (big->size + 1) / 2, false);
 }
 
@@ -130,8 +131,8 @@ KF_INLINE kf_uint128 load_pair(const uint64_t *limbs) {
 /* Returns the carry. */
 KF_INLINE bool add_to_pair(uint64_t *limbs, kf_uint128 more, bool carry) {
     kf_uint128 total;
-    bool first = __builtin_add_overflow(load_pair(limbs), more, &total);
-    bool second = __builtin_add_overflow(total, (kf_uint128)carry, &total);
+    bool first = ckd_add(&total, load_pair(limbs), more);
+    bool second = ckd_add(&total, total, (kf_uint128)carry);
     limbs[0] = (uint64_t)total;
     limbs[1] = (uint64_t)(total >> 64);
     return first | second;

@@ -57,7 +57,7 @@ void kf_big_divide_rounded(kf_big *result, const kf_big *a, const kf_big *b);
 /* Rounded down. */
 void kf_big_root(kf_big *result, const kf_big *big);
 
-/* A compact running total of numbers below 2^320, in two's complement. Start from {0}. */
+/* A compact running total of numbers below 2^320, in two's complement. Start from {}. */
 typedef struct {
     uint64_t limbs[6];
 } kf_wide_sum;

@@ -30,7 +30,7 @@ kf_date kf_time_date(kf_time time) {
 }
 
 /* A long period that holds year 1 starts before it. */
-__attribute__((noinline)) static char *put_distant_year(char *out, int year) {
+[[gnu::noinline]] static char *put_distant_year(char *out, int year) {
     if (year < 0)
         *out++ = '-';
     uint64_t spread = kf_spread_digits((uint32_t)(year < 0 ? -year : year));

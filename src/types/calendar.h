@@ -4,10 +4,10 @@
 
 #include "base/text.h"
 
-enum { KF_MINUTE = 60, KF_HOUR = 3600, KF_DAY = 86400, KF_NANOS = 1000000000 };
+enum { KF_MINUTE = 60, KF_HOUR = 3600, KF_DAY = 86400, KF_NANOS = 1'000'000'000 };
 
 /* In place of the seconds of a time, or of a period, that a row lacks. It sorts last. */
-#define KF_NO_TIME (INT64_MAX / 4)
+constexpr int64_t KF_NO_TIME = INT64_MAX / 4;
 
 static inline int64_t kf_floor_divide(int64_t number, int64_t positive) {
     return number / positive - (number % positive < 0);

@@ -49,7 +49,8 @@ KF_INLINE kf_date kf_date_of(int64_t days) {
 }
 
 /* Days from the March that starts a cycle to month 3 to 14 of a later year. */
-#define KF_DAYS_TO_MONTH(years, month) ((years)*1461 / 4 - (years) / 100 + (years) / 400 + (979 * (month)-2919) / 32)
+#define KF_DAYS_TO_MONTH(years, month)                                                                                 \
+    ((years) * 1461 / 4 - (years) / 100 + (years) / 400 + (979 * (month) - 2919) / 32)
 
 KF_INLINE int64_t kf_days_of(int year, int month, int day) {
     uint32_t early = month < 3;

@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "types/ratio.h"
 
+#include <stdckdint.h>
+
 enum { WIDEST_POWER = 38, UNIT_DIGITS = 2 * KF_SUM_PLACES };
 
 const uint64_t kf_powers_of_ten[20] = {
@@ -10,22 +12,22 @@ const uint64_t kf_powers_of_ten[20] = {
     10,
     100,
     1000,
-    10000,
-    100000,
-    1000000,
-    10000000,
-    100000000,
-    1000000000,
-    10000000000,
-    100000000000,
-    1000000000000,
-    10000000000000,
-    100000000000000,
-    1000000000000000,
-    10000000000000000,
-    100000000000000000,
-    1000000000000000000,
-    10000000000000000000U,
+    10'000,
+    100'000,
+    1'000'000,
+    10'000'000,
+    100'000'000,
+    1'000'000'000,
+    10'000'000'000,
+    100'000'000'000,
+    1'000'000'000'000,
+    10'000'000'000'000,
+    100'000'000'000'000,
+    1'000'000'000'000'000,
+    10'000'000'000'000'000,
+    100'000'000'000'000'000,
+    1'000'000'000'000'000'000,
+    10'000'000'000'000'000'000U,
 };
 
 static bool is_narrow(kf_int128 digits) {
@@ -43,8 +45,7 @@ static kf_int128 scale_narrow(kf_int128 digits, int64_t places) {
 
 /* False on overflow. */
 static bool scale_wide(kf_uint128 *size, int64_t places) {
-    return *size == 0 ||
-           (places <= WIDEST_POWER && !__builtin_mul_overflow(*size, kf_wide_power_of_ten((int)places), size));
+    return *size == 0 || (places <= WIDEST_POWER && !ckd_mul(size, *size, kf_wide_power_of_ten((int)places)));
 }
 
 int kf_count_digits(kf_uint128 number) {
@@ -59,7 +60,7 @@ bool kf_decimal_in_range(kf_uint128 digits, int64_t exponent) {
     return digits == 0 || (first >= -KF_MAX_EXPONENT && first <= KF_MAX_EXPONENT);
 }
 
-__attribute__((noinline)) static int compare_wide(const kf_decimal *a, const kf_decimal *b) {
+[[gnu::noinline]] static int compare_wide(const kf_decimal *a, const kf_decimal *b) {
     int sign = sign_of(a->digits);
     if (sign != sign_of(b->digits))
         return a->digits < b->digits ? -1 : 1;
@@ -115,7 +116,7 @@ static kf_uint128 multiply_long(kf_uint128 a, kf_uint128 b, int64_t *exponent) {
 bool kf_decimal_multiply(kf_decimal a, kf_decimal b, kf_decimal *product) {
     int64_t exponent = (int64_t)a.exponent + b.exponent;
     kf_uint128 size;
-    if (__builtin_mul_overflow(kf_magnitude(a.digits), kf_magnitude(b.digits), &size))
+    if (ckd_mul(&size, kf_magnitude(a.digits), kf_magnitude(b.digits)))
         size = multiply_long(kf_magnitude(a.digits), kf_magnitude(b.digits), &exponent);
     for (; size >= kf_wide_power_of_ten(KF_DECIMAL_DIGITS); size /= 10)
         exponent++;
@@ -125,7 +126,7 @@ bool kf_decimal_multiply(kf_decimal a, kf_decimal b, kf_decimal *product) {
     return true;
 }
 
-__attribute__((noinline)) static bool to_units_wide(const kf_decimal *value, kf_int128 *units) {
+[[gnu::noinline]] static bool to_units_wide(const kf_decimal *value, kf_int128 *units) {
     int64_t places = (int64_t)value->exponent + KF_SUM_PLACES;
     kf_uint128 size = kf_magnitude(value->digits);
     if (size && kf_count_digits(size) + places > UNIT_DIGITS)

@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#include <stdckdint.h>
+
 enum { KF_DECIMAL_DIGITS = 37, KF_SUM_PLACES = 18 };
 
 extern const uint64_t kf_powers_of_ten[20];
@@ -51,7 +53,7 @@ bool kf_decimal_to_units(kf_decimal value, kf_int128 *units);
 
 static inline void kf_sum_add_units(kf_sum *sum, kf_int128 units) {
     kf_int128 low;
-    if (KF_UNLIKELY(__builtin_add_overflow(sum->low, units, &low)))
+    if (KF_UNLIKELY(ckd_add(&low, sum->low, units)))
         sum->wraps += units < 0 ? -1 : 1;
     sum->low = low;
 }

@@ -19,7 +19,7 @@ static char *put_padded(char *out, uint64_t number, int width) {
     return kf_put_last_digits(out, kf_spread_digits((uint32_t)(number % KF_EIGHT_DIGITS)), KF_MIN(width, 8));
 }
 
-__attribute__((noinline)) static char *put_large(char *out, uint64_t number) {
+[[gnu::noinline]] static char *put_large(char *out, uint64_t number) {
     return put_padded(out, number, kf_count_digits(number));
 }
 
@@ -61,7 +61,7 @@ KF_INLINE char *put_whole(char *out, kf_uint128 *size, int decimals) {
     return put_wide(out, whole);
 }
 
-__attribute__((noinline)) static char *put_large_fixed(char *out, kf_uint128 size, int decimals) {
+[[gnu::noinline]] static char *put_large_fixed(char *out, kf_uint128 size, int decimals) {
     if (decimals <= 2 * WORD_DIGITS)
         out = put_whole(out, &size, decimals);
     else
@@ -96,7 +96,7 @@ static char *put_fraction(char *out, uint64_t fraction) {
 }
 
 /* Writes nothing for an exponent far outside the range of a reading, whose text would not fit. */
-__attribute__((noinline)) static char *put_any_decimal(char *out, kf_decimal value) {
+[[gnu::noinline]] static char *put_any_decimal(char *out, kf_decimal value) {
     enum { LONGEST = KF_DECIMAL_TEXT - 12 };
     if (value.digits == 0)
         return kf_put_count(out, 0);
@@ -108,7 +108,7 @@ __attribute__((noinline)) static char *put_any_decimal(char *out, kf_decimal val
 }
 
 /* With up to 19 decimals. */
-__attribute__((noinline)) static char *put_large_decimal(char *out, kf_uint128 size, int decimals) {
+[[gnu::noinline]] static char *put_large_decimal(char *out, kf_uint128 size, int decimals) {
     out = put_whole(out, &size, decimals);
     return put_fraction(out, (uint64_t)size * kf_powers_of_ten[WORD_DIGITS - decimals]);
 }

@@ -19,7 +19,7 @@ bool kf_derived_parse(kf_text name, kf_derived *derived, kf_error *error) {
         [KF_AT_YEAR] = "@year", [KF_AT_MONTH] = "@month", [KF_AT_MONTHDAY] = "@monthday", [KF_AT_WEEKDAY] = "@weekday",
         [KF_AT_HOUR] = "@hour", [KF_AT_CLOCK] = "@clock", [KF_AT_FILE] = "@file"};
     kf_text step = name;
-    kf_text word = {0};
+    kf_text word = {};
     kf_text_split(&step, ':', &word);
     for (unsigned kind = 0; kind < KF_COUNT(names); kind++) {
         if (kf_text_is(word, names[kind]) && (kind == KF_AT_CLOCK || !step.data)) {

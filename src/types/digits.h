@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 
-#define KF_ZEROS UINT64_C(0x3030303030303030)
+constexpr uint64_t KF_ZEROS = 0x3030303030303030;
 
-enum { KF_EIGHT_DIGITS = 100000000 };
+enum { KF_EIGHT_DIGITS = 100'000'000 };
 
 extern const uint32_t kf_four_digits[10000];
 

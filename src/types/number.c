@@ -98,7 +98,7 @@ static bool take_exponent(kf_scan *scan, mantissa *number) {
     if (!kf_take_letter(&ahead, 'e') || kf_is_letter(kf_peek(&ahead)))
         return true;
     bool negative = kf_take_sign(&ahead) < 0;
-    mantissa power = {0};
+    mantissa power = {};
     if (!take_run(&ahead, &power))
         return false;
     int64_t size = (int64_t)KF_MIN(power.digits, (kf_uint128)INT64_MAX / 2);
@@ -122,7 +122,7 @@ static bool take_magnitude(kf_scan *scan, char mark, mantissa *number) {
 static kf_number_verdict parse_in_full(kf_text text, char mark, kf_number *number) {
     kf_scan scan = kf_scan_of(text);
     bool negative = kf_take_sign(&scan) < 0;
-    mantissa size = {0};
+    mantissa size = {};
     if (!take_magnitude(&scan, mark, &size) || !take_unit(&scan, &number->unit))
         return KF_NUMBER_INVALID;
     if (!kf_decimal_in_range(size.digits, size.exponent))
@@ -133,7 +133,7 @@ static kf_number_verdict parse_in_full(kf_text text, char mark, kf_number *numbe
     return KF_NUMBER_OK;
 }
 
-__attribute__((noinline)) static kf_number_verdict parse_unusual(kf_text text, char mark, kf_number *number) {
+[[gnu::noinline]] static kf_number_verdict parse_unusual(kf_text text, char mark, kf_number *number) {
     if (kf_is_missing_word(text))
         return KF_NUMBER_MISSING;
     kf_number_verdict verdict = parse_in_full(text, mark, number);

@@ -49,7 +49,7 @@ uint8_t *kf_put_ordered_decimal(uint8_t *out, kf_decimal value) {
 kf_decimal kf_get_ordered_decimal(const uint8_t **at, uint64_t flip) {
     uint8_t head = (uint8_t)(*(*at)++ ^ flip);
     if (head == ZERO)
-        return (kf_decimal){0};
+        return (kf_decimal){};
     bool negative = head < ZERO;
     if (negative)
         head = (uint8_t)~head, flip = ~flip;

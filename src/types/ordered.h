@@ -52,7 +52,7 @@ KF_INLINE kf_time kf_get_ordered_time(const uint8_t **at, uint64_t flip) {
 
 static inline void kf_invert(uint8_t *start, const uint8_t *end) {
     for (; start < end; start++)
-        *start = (uint8_t) ~*start;
+        *start = (uint8_t)~*start;
 }
 
 uint8_t *kf_put_ordered_decimal(uint8_t *out, kf_decimal value);

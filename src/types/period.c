@@ -18,10 +18,10 @@ typedef struct {
     int months, seconds;
 } named_length;
 
-static const named_length units[] = {
-    [KF_DURATION] = {"window", 0, 0},    [KF_PER_YEAR] = {"year", 12, 0},   [KF_PER_QUARTER] = {"quarter", 3, 0},
-    [KF_PER_MONTH] = {"month", 1, 0},    [KF_PER_WEEK] = {"week", 0, WEEK}, [KF_PER_DAY] = {"day", 0, KF_DAY},
-    [KF_PER_HOUR] = {"hour", 0, KF_HOUR}};
+static const named_length units[] = {[KF_DURATION] = {"window", 0, 0},     [KF_PER_YEAR] = {"year", 12, 0},
+                                     [KF_PER_QUARTER] = {"quarter", 3, 0}, [KF_PER_MONTH] = {"month", 1, 0},
+                                     [KF_PER_WEEK] = {"week", 0, WEEK},    [KF_PER_DAY] = {"day", 0, KF_DAY},
+                                     [KF_PER_HOUR] = {"hour", 0, KF_HOUR}};
 
 static const named_length suffixes[] = {{"s", 0, 1},      {"m", 0, KF_MINUTE}, {"min", 0, KF_MINUTE}, {"h", 0, KF_HOUR},
                                         {"d", 0, KF_DAY}, {"w", 0, WEEK},      {"mo", 1, 0},          {"y", 12, 0}};
@@ -99,7 +99,7 @@ KF_INLINE int64_t round_down(const kf_grid *grid, int64_t wall) {
 }
 
 /* For a time whose span has shown no point yet. `point` is the wall time of the last one before it. */
-__attribute__((noinline)) static int64_t start_before_span(const kf_grid *grid, kf_zone_span span, int64_t point) {
+[[gnu::noinline]] static int64_t start_before_span(const kf_grid *grid, kf_zone_span span, int64_t point) {
     while (point - span.offset < span.start) {
         int64_t change = span.start;
         span = kf_zone_find(grid->zone, change - 1);
@@ -166,7 +166,7 @@ KF_INLINE int64_t find(method how, const kf_grid *grid, const kf_grid *copy, con
 /* Inlined with a constant method, which leaves a loop without a choice in it. */
 KF_INLINE void find_each(method how, const kf_grid *grid, const int64_t *seconds, size_t count, int64_t *periods) {
     const kf_grid copy = *grid;
-    const kf_zone zone = grid->shifts ? *grid->zone : (kf_zone){0};
+    const kf_zone zone = grid->shifts ? *grid->zone : (kf_zone){};
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++)
         periods[i] = find(how, grid, &copy, &zone, seconds[i]);

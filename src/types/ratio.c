@@ -51,7 +51,7 @@ static char *put_big_fixed(char *out, kf_big *big, int decimals) {
 }
 
 /* The quotient with one more decimal, cut off, decides the rounding just as the exact one would. */
-__attribute__((noinline)) static char *put_wide_ratio(char *out, const kf_ratio *ratio, int decimals) {
+[[gnu::noinline]] static char *put_wide_ratio(char *out, const kf_ratio *ratio, int decimals) {
     kf_big quotient = ratio->numerator;
     kf_big half;
     kf_big_scale(&quotient, decimals + 1 - ratio->places);

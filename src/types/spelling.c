@@ -123,7 +123,8 @@ static kf_time from_epoch(uint64_t ticks, uint32_t fraction, int form) {
         return from_ticks(ticks, fraction, 1);
     if (form == KF_TIME_EPOCH_MILLIS)
         return from_ticks(ticks, fraction, 1000);
-    return form == KF_TIME_EPOCH_MICROS ? from_ticks(ticks, fraction, 1000000) : from_ticks(ticks, fraction, KF_NANOS);
+    return form == KF_TIME_EPOCH_MICROS ? from_ticks(ticks, fraction, 1'000'000)
+                                        : from_ticks(ticks, fraction, KF_NANOS);
 }
 
 kf_time_verdict kf_take_epoch(kf_spelling *time, int form) {

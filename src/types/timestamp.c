@@ -303,7 +303,7 @@ KF_INLINE bool take_after_day(kf_spelling *time, kf_date_order order) {
     if (KF_UNLIKELY(!kf_take_piece(time, KF_MONTH, 1, 2))) {
         kf_text *pieces = time->stamp->pieces;
         pieces[KF_MONTH] = pieces[KF_DAY_OF_MONTH];
-        pieces[KF_DAY_OF_MONTH] = (kf_text){0};
+        pieces[KF_DAY_OF_MONTH] = (kf_text){};
         time->values[KF_MONTH] = time->values[KF_DAY_OF_MONTH];
         time->values[KF_DAY_OF_MONTH] = 1;
         return separator == '/' && take_year(time) && ends_with(time, KF_MONTH);
@@ -378,7 +378,7 @@ static bool read_next_column(kf_spelling *time, kf_text column) {
     int64_t precision = time->stamp->precision;
     if (is_bare_midnight(time) && memchr(column.data, ':', column.size)) {
         /* The zeros that stay behind are no pieces of the time. */
-        time->stamp->pieces[KF_SECOND] = time->stamp->pieces[KF_FRACTION] = (kf_text){0};
+        time->stamp->pieces[KF_SECOND] = time->stamp->pieces[KF_FRACTION] = (kf_text){};
         precision = KF_DAY;
     }
     if (precision == KF_DAY)
@@ -407,8 +407,8 @@ static kf_time_verdict read_epoch(kf_spelling *time, size_t count, int form) {
 }
 
 /* Where blanks delimit, `8:14 PM` and `Sat May 14 20:14:17 UTC 2016` arrive in pieces. */
-__attribute__((noinline)) static kf_time_verdict read_joined(const kf_text *columns, size_t count,
-                                                             const kf_time_style *style, kf_stamp *stamp) {
+[[gnu::noinline]] static kf_time_verdict read_joined(const kf_text *columns, size_t count, const kf_time_style *style,
+                                                     kf_stamp *stamp) {
     char joined[96];
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
@@ -433,7 +433,7 @@ __attribute__((noinline)) static kf_time_verdict read_joined(const kf_text *colu
 
 kf_time_verdict kf_parse_time(const kf_text *columns, size_t count, const kf_time_style *style, kf_stamp *stamp) {
     kf_spelling time;
-    begin(&time, count ? columns[0] : (kf_text){0}, stamp);
+    begin(&time, count ? columns[0] : (kf_text){}, stamp);
     for (size_t i = 0; i < count; i++)
         if (columns[i].size <= 4 && kf_is_missing_word(columns[i]))
             return KF_TIME_MISSING;
@@ -462,7 +462,7 @@ bool kf_is_time_of_day(kf_text text) {
 bool kf_time_parse(kf_text text, kf_time *time) {
     kf_stamp stamp;
     text = kf_text_trim(text);
-    if (kf_parse_time(&text, 1, &(kf_time_style){0}, &stamp) != KF_TIME_OK || stamp.zone == KF_ZONE_NAME)
+    if (kf_parse_time(&text, 1, &(kf_time_style){}, &stamp) != KF_TIME_OK || stamp.zone == KF_ZONE_NAME)
         return false;
     *time = (kf_time){stamp.wall.seconds - stamp.offset, stamp.wall.nanos};
     return true;

@@ -34,7 +34,7 @@ static bool goes_by(const kf_zone *zone, int64_t instant, kf_text name) {
     return kf_text_is(name, kf_zone_look_up(zone, instant, &skipped)->name);
 }
 
-/* Tries every span that could show `wall`. A NULL name matches any. */
+/* Tries every span that could show `wall`. A null name matches any. */
 static bool search(const kf_zone *zone, int64_t wall, const kf_text *name, int64_t *instant) {
     for (kf_zone_span span = find_reaching(zone, wall);; span = kf_zone_span_at(zone, span.end)) {
         *instant = wall - span.offset;
@@ -46,9 +46,9 @@ static bool search(const kf_zone *zone, int64_t wall, const kf_text *name, int64
 }
 
 bool kf_zone_to_instant(const kf_zone *zone, int64_t wall, int64_t *instant) {
-    kf_zone_span span = zone ? find_reaching(zone, wall) : kf_zone_find(NULL, wall);
+    kf_zone_span span = zone ? find_reaching(zone, wall) : kf_zone_find(nullptr, wall);
     *instant = wall - span.offset;
-    return KF_LIKELY(*instant >= span.start) || (zone && search(zone, wall, NULL, instant));
+    return KF_LIKELY(*instant >= span.start) || (zone && search(zone, wall, nullptr, instant));
 }
 
 bool kf_zone_to_named_instant(const kf_zone *zone, int64_t wall, kf_text name, int64_t *instant) {

@@ -1,5 +1,5 @@
 /* Time zones, from the system's zoneinfo (or $TZDIR), as tables of transitions. A zone is immutable and shared by
- * threads. Wherever a zone is taken, NULL is a clock that never shifts and has offset 0. */
+ * threads. Wherever a zone is taken, null is a clock that never shifts and has offset 0. */
 #ifndef KF_TYPES_ZONE_H
 #define KF_TYPES_ZONE_H
 

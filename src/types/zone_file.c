@@ -8,7 +8,7 @@
 enum { HEADER_SIZE = 44, TYPE_SIZE = 6, MAX_TRANSITIONS = 20000, RULE_YEARS = 404, LARGEST_FILE = 1 << 20 };
 
 /* Transitions further than this from 1970 are no part of any year from 1 to 9999. */
-#define REACH (INT64_C(1) << 38)
+constexpr int64_t REACH = INT64_C(1) << 38;
 
 typedef struct {
     kf_zone_entry *entries;
@@ -35,7 +35,7 @@ static bool begin_table(builder *table, size_t spans, kf_arena *arena, kf_error 
     *table = (builder){KF_ARENA_NEW(arena, kf_zone_entry, spans + 1, error), 1, KF_FOREVER};
     if (table->entries)
         table->entries[0].peak = -KF_FOREVER;
-    return table->entries != NULL;
+    return table->entries != nullptr;
 }
 
 static const kf_zone *finish_table(const builder *table, kf_arena *arena, kf_error *error) {
@@ -44,9 +44,9 @@ static const kf_zone *finish_table(const builder *table, kf_arena *arena, kf_err
     int64_t first = shifts ? entries[1].end - 1 : 0;
     int64_t last_bucket = shifts ? (entries[table->count - 2].end - first) >> KF_BUCKET_BITS : 0;
     uint16_t *buckets = KF_ARENA_NEW(arena, uint16_t, (size_t)last_bucket + 1, error);
-    kf_zone *zone = buckets ? KF_ARENA_NEW(arena, kf_zone, 1, error) : NULL;
+    kf_zone *zone = buckets ? KF_ARENA_NEW(arena, kf_zone, 1, error) : nullptr;
     if (!zone)
-        return NULL;
+        return nullptr;
     *zone = (kf_zone){entries, table->count, -KF_MAX_OFFSET, table->cycle_end, first, last_bucket, buckets};
     int64_t bucket = 0;
     for (size_t i = 1; i < table->count; i++) {
@@ -72,7 +72,7 @@ typedef struct {
 /* `[+-]h[:mm[:ss]]` */
 static bool take_signed_clock(kf_scan *scan, int *seconds) {
     bool negative = kf_take_sign(scan) < 0;
-    int parts[3] = {0};
+    int parts[3] = {};
     bool ok = kf_take_number(scan, 1, 3, &parts[0]);
     for (int i = 1; ok && i < 3 && kf_take(scan, ':'); i++)
         ok = kf_take_number(scan, 2, 2, &parts[i]) && parts[i] < 60;
@@ -128,7 +128,7 @@ static int64_t change_time(const yearly_change *change, int year) {
 
 /* The rule holds after `since`, the last transition that the file lists. */
 static bool add_rule(builder *table, kf_scan rule, int64_t since) {
-    kf_zone_entry clocks[2] = {{0}}; /* standard time and the other */
+    kf_zone_entry clocks[2] = {{}}; /* standard time and the other */
     if (kf_at_end(&rule))
         return true;
     if (!take_rule_clock(&rule, &clocks[0]))
@@ -261,7 +261,7 @@ static bool load_file(const char *name, kf_buffer *bytes, kf_error *error) {
     const char *folder = getenv("TZDIR");
     if (!folder || !*folder)
         folder = "/usr/share/zoneinfo";
-    kf_buffer path = {0};
+    kf_buffer path = {};
     kf_file_info info;
     kf_buffer_printf(&path, "%s/%s", folder, name);
     bool ok = kf_buffer_check(&path, error) && kf_path_info(path.data, &info, error);
@@ -293,16 +293,16 @@ static bool parse_fixed(const char *name, kf_zone_entry *entry) {
 
 const kf_zone *kf_zone_load(const char *name, kf_arena *arena, kf_error *error) {
     builder table;
-    kf_zone_entry fixed = {0};
+    kf_zone_entry fixed = {};
     bool ok;
     if (parse_fixed(name, &fixed)) {
         ok = begin_table(&table, 1, arena, error);
         if (ok)
             add_span(&table, -KF_FOREVER, fixed);
     } else {
-        kf_buffer bytes = {0};
+        kf_buffer bytes = {};
         ok = load_file(name, &bytes, error) && read_table(&table, name, kf_buffer_text(&bytes), arena, error);
         kf_buffer_release(&bytes);
     }
-    return ok ? finish_table(&table, arena, error) : NULL;
+    return ok ? finish_table(&table, arena, error) : nullptr;
 }

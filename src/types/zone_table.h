@@ -9,7 +9,7 @@
 #include "types/zone.h"
 
 /* Beyond any time, yet safe to add an offset to. */
-#define KF_FOREVER (INT64_MAX / 2)
+constexpr int64_t KF_FOREVER = INT64_MAX / 2;
 
 enum {
     KF_BUCKET_BITS = 22, /* 48 days: few buckets hold two transitions */

@@ -22,23 +22,23 @@ static fault armed;
 static atomic_long calls, interruptions, blocks, mapped_bytes, descriptors, unsynced, exposed;
 static atomic_bool is_dirty[MOST_DESCRIPTORS], is_temporary[MOST_DESCRIPTORS];
 static atomic_int named_draft; /* the descriptor of the last file that was created with a name */
-static _Thread_local bool is_inspecting;
+static thread_local bool is_inspecting;
 
 void inject_begin(fault plan) {
     calls = blocks = mapped_bytes = descriptors = unsynced = exposed = 0;
     armed = plan;
 }
 
-aftermath inject_end(void) {
+aftermath inject_end() {
     aftermath left = {armed.kind && calls >= armed.number, blocks, mapped_bytes, descriptors, unsynced, exposed};
-    armed = (fault){0};
+    armed = (fault){};
     return left;
 }
 
 int inject_errno(call_kind kind) {
-    static const int NUMBERS[CALL_KINDS] = {
-        [ALLOCATE] = ENOMEM, [OPEN] = EMFILE, [LOOK] = EIO,    [READ] = EIO,
-        [WRITE] = ENOSPC,    [SYNC] = EIO,    [NAME] = EDQUOT, [START_THREAD] = EAGAIN};
+    static const int NUMBERS[CALL_KINDS] = {[ALLOCATE] = ENOMEM, [OPEN] = EMFILE,        [LOOK] = EIO,
+                                            [READ] = EIO,        [WRITE] = ENOSPC,       [SYNC] = EIO,
+                                            [NAME] = EDQUOT,     [START_THREAD] = EAGAIN};
     return NUMBERS[kind];
 }
 
@@ -86,20 +86,20 @@ static int note_descriptor(int descriptor, bool temporary) {
     type __wrap_##name(__VA_ARGS__)
 
 WRAP(void *, calloc, size_t count, size_t size) {
-    void *memory = fails(ALLOCATE) ? NULL : __real_calloc(count, size);
-    blocks += memory != NULL;
+    void *memory = fails(ALLOCATE) ? nullptr : __real_calloc(count, size);
+    blocks += memory != nullptr;
     return memory;
 }
 
 WRAP(void *, realloc, void *old, size_t size) {
     bool is_new = !old;
-    void *memory = fails(ALLOCATE) ? NULL : __real_realloc(old, size);
+    void *memory = fails(ALLOCATE) ? nullptr : __real_realloc(old, size);
     blocks += memory && is_new;
     return memory;
 }
 
 WRAP(void, free, void *memory) {
-    blocks -= memory != NULL;
+    blocks -= memory != nullptr;
     __real_free(memory);
 }
 
@@ -121,11 +121,11 @@ WRAP(int, munmap, void *pages, size_t size) {
 }
 
 WRAP(ZSTD_CCtx *, ZSTD_createCCtx, void) {
-    return fails(ALLOCATE) ? NULL : __real_ZSTD_createCCtx();
+    return fails(ALLOCATE) ? nullptr : __real_ZSTD_createCCtx();
 }
 
 WRAP(ZSTD_DCtx *, ZSTD_createDCtx, void) {
-    return fails(ALLOCATE) ? NULL : __real_ZSTD_createDCtx();
+    return fails(ALLOCATE) ? nullptr : __real_ZSTD_createDCtx();
 }
 
 WRAP(int, open, const char *path, int flags, ...) {
@@ -158,7 +158,7 @@ WRAP(int, close, int descriptor) {
 }
 
 WRAP(DIR *, opendir, const char *path) {
-    return fails(OPEN) ? NULL : __real_opendir(path);
+    return fails(OPEN) ? nullptr : __real_opendir(path);
 }
 
 WRAP(int, glob, const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found) {
@@ -182,7 +182,7 @@ WRAP(ssize_t, readlink, const char *path, char *out, size_t size) {
 }
 
 WRAP(struct dirent *, readdir, DIR *listing) {
-    return fails(READ) ? NULL : __real_readdir(listing);
+    return fails(READ) ? nullptr : __real_readdir(listing);
 }
 
 WRAP(ssize_t, read, int descriptor, void *out, size_t size) {
@@ -210,7 +210,7 @@ WRAP(int, fsync, int descriptor) {
 }
 
 WRAP(int, linkat, int from_folder, const char *from, int to_folder, const char *to, int flags) {
-    unsynced += is_dirty[strtol(from + sizeof "/proc/self/fd", NULL, 10) % MOST_DESCRIPTORS];
+    unsynced += is_dirty[strtol(from + sizeof "/proc/self/fd", nullptr, 10) % MOST_DESCRIPTORS];
     return fails_or_is_interrupted(NAME) ? -1 : __real_linkat(from_folder, from, to_folder, to, flags);
 }
 

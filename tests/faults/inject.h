@@ -2,8 +2,6 @@
 #ifndef KF_TESTS_INJECT_H
 #define KF_TESTS_INJECT_H
 
-#include <stdbool.h>
-
 typedef enum {
     NO_CALL,
     ALLOCATE,
@@ -37,7 +35,7 @@ typedef struct {
 } aftermath;
 
 void inject_begin(fault plan);
-aftermath inject_end(void);
+aftermath inject_end();
 /* The errno of a failed call of this kind. */
 int inject_errno(call_kind kind);
 

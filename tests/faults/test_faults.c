@@ -37,8 +37,8 @@ static void save(const char *path, kf_text content) {
 
 /* Visits the entries of a folder before the folder itself. */
 static void walk(const char *folder, void (*visit)(const char *, const struct stat *, kf_buffer *), kf_buffer *out) {
-    kf_arena arena = {0};
-    kf_list paths = {0};
+    kf_arena arena = {};
+    kf_list paths = {};
     kf_error error;
     assert_true(kf_folder_list(folder, "", &arena, &paths, &error));
     for (size_t i = 0; i < paths.count; i++) {
@@ -51,14 +51,13 @@ static void walk(const char *folder, void (*visit)(const char *, const struct st
     kf_arena_release(&arena);
 }
 
-static void remove_entry(const char *path, const struct stat *status, kf_buffer *out) {
-    (void)status, (void)out;
+static void remove_entry(const char *path, const struct stat *, kf_buffer *) {
     assert_int_equal(remove(path), 0);
 }
 
 /* A line with the entry's name, its mode and a digest of its content. */
 static void list_entry(const char *path, const struct stat *status, kf_buffer *out) {
-    kf_buffer content = {0};
+    kf_buffer content = {};
     kf_error error;
     assert_true(!S_ISREG(status->st_mode) || kf_file_load(path, &content, &error));
     unsigned digest = 0;
@@ -68,15 +67,15 @@ static void list_entry(const char *path, const struct stat *status, kf_buffer *o
     kf_buffer_release(&content);
 }
 
-static kf_buffer list_files(void) {
-    kf_buffer listing = {0};
+static kf_buffer list_files() {
+    kf_buffer listing = {};
     walk("out", list_entry, &listing);
     walk("spill", list_entry, &listing);
     return listing;
 }
 
-static void reset_files(void) {
-    walk("out", remove_entry, NULL);
+static void reset_files() {
+    walk("out", remove_entry, nullptr);
     save("out/earlier", kf_text_of("an earlier result\n"));
     assert_true(chmod("out/earlier", 0640) == 0 && symlink("earlier", "out/link") == 0);
 }
@@ -104,7 +103,7 @@ static void inspect_as_if_killed(void *context) {
 
 /* A job with several outputs may have published the lesser ones, each whole. */
 static bool is_as_before(const sweep *state, const kf_buffer *now) {
-    kf_buffer others = {0};
+    kf_buffer others = {};
     kf_text rest = kf_buffer_text(now);
     for (kf_text line; kf_text_split(&rest, '\n', &line) && line.size;)
         if (!has_word(line, "out/lesser") || !has_line(&state->after, line))
@@ -114,7 +113,7 @@ static bool is_as_before(const sweep *state, const kf_buffer *now) {
     return is_same;
 }
 
-static void feed_standard_input(void) {
+static void feed_standard_input() {
     int ends[2];
     assert_int_equal(pipe(ends), 0);
     assert_int_equal(write(ends[1], readings.data, readings.size), readings.size);
@@ -168,7 +167,7 @@ static void survives_every_fault(void **argument) {
     assert_int_equal(setenv("KEYFOLD_STRESS", state.scene->stress, 1), 0);
     reset_files();
     state.before = list_files();
-    (void)run_with(&state, (fault){0}, &report);
+    (void)run_with(&state, (fault){}, &report);
     assert_string_equal(report.error.message, "");
     assert_int_equal(report.counters.spills > 0, strcmp(state.scene->stress, "0") != 0);
     state.after = list_files();
@@ -192,8 +191,7 @@ static bool emit_line(kf_task *task, const kf_reading *reading) {
     return kf_emit(task, reading->line);
 }
 
-static bool keep_greater(kf_task *task, kf_key key, kf_text a, kf_text b) {
-    (void)key;
+static bool keep_greater(kf_task *task, kf_key, kf_text a, kf_text b) {
     return kf_combined(task, memcmp(a.data, b.data, KF_MIN(a.size, b.size)) > 0 ? a : b);
 }
 
@@ -230,8 +228,7 @@ static void prepare_by(const char *line) {
     invocation_release(&run);
 }
 
-static int make_home(void **state) {
-    (void)state;
+static int make_home(void **) {
     static const char *const FOLDERS[] = {"in", "in/packed", "out", "spill"};
     assert_true(mkdtemp(home) && chdir(home) == 0);
     for (size_t i = 0; i < KF_COUNT(FOLDERS); i++)
@@ -249,8 +246,7 @@ static int make_home(void **state) {
     return chmod("gnuplot", 0700) || setenv("PATH", home, 1);
 }
 
-static int remove_home(void **state) {
-    (void)state;
+static int remove_home(void **) {
     long total = 0;
     for (call_kind kind = ALLOCATE; kind < CALL_KINDS; kind++)
         total += injected[kind];
@@ -259,11 +255,11 @@ static int remove_home(void **state) {
                   total, injected[ALLOCATE], injected[OPEN], injected[LOOK], injected[READ], injected[WRITE],
                   injected[SYNC], injected[NAME], injected[START_THREAD], injected[DAMAGE]);
     kf_buffer_release(&readings);
-    walk(home, remove_entry, NULL);
+    walk(home, remove_entry, nullptr);
     return rmdir(home);
 }
 
-int main(void) {
+int main() {
     struct CMUnitTest tests[KF_COUNT(SCENARIOS)];
     for (size_t i = 0; i < KF_COUNT(SCENARIOS); i++)
         tests[i] = (struct CMUnitTest){SCENARIOS[i].line, survives_every_fault, .initial_state = (void *)&SCENARIOS[i]};

@@ -96,10 +96,10 @@ static void check_spool(const sample *in) {
 
 static void check_sealed_frame(const sample *in) {
     memory_file wire;
-    kf_buffer buffer = {0};
+    kf_buffer buffer = {};
     kf_error error;
     kf_frame sent = {KF_FRAME_BLOCK, in->size, in->content}, got;
-    require(memory_file_init(&wire, (kf_text){0}) && kf_frame_write(&wire.file, sent, &error));
+    require(memory_file_init(&wire, (kf_text){}) && kf_frame_write(&wire.file, sent, &error));
     bool is_damaged = damage(&wire.file, in);
     require(lseek(wire.file.descriptor, 0, SEEK_SET) == 0);
     require(kf_frame_expect(&wire.file, KF_FRAME_BLOCK, &buffer, &got, &error)
@@ -111,7 +111,7 @@ static void check_sealed_frame(const sample *in) {
 
 static void check_any_frames(const sample *in) {
     memory_file wire;
-    kf_buffer buffer = {0};
+    kf_buffer buffer = {};
     kf_error error;
     require(memory_file_init(&wire, in->content));
     for (kf_frame got; kf_frame_read(&wire.file, &buffer, &got, &error) && got.kind != KF_FRAME_END;) {
@@ -142,9 +142,9 @@ static void check_plan(const sample *in) {
     const kf_settings settings = {.input.paths = {&path, 1}};
     const kf_request request = {
         .key = KF_IF_PRESENT, .time = KF_IF_PRESENT, .value = KF_IF_PRESENT, .whole_rows = in->size & 1};
-    kf_plan sent = {0}, got = {0};
-    kf_buffer bytes = {0};
-    kf_error error = {0};
+    kf_plan sent = {}, got = {};
+    kf_buffer bytes = {};
+    kf_error error = {};
     if (kf_plan_init(&sent, &request, &settings, 1, 32 << 20, &error)) {
         require(kf_plan_pack(&sent, &bytes, &error) && memory_file_init(&wire, kf_buffer_text(&bytes)));
         bool is_damaged = damage(&wire.file, in);

@@ -16,7 +16,7 @@ static void check_round_trip(kf_decimal value) {
 
 /* For text so short that no digit was cut off, and only if strtod reads all of it. */
 static void check_against_libc(kf_text text, kf_decimal value) {
-    char written[KF_DECIMAL_DIGITS + 1] = {0};
+    char written[KF_DECIMAL_DIGITS + 1] = {};
     char printed[KF_DECIMAL_TEXT + 1];
     if (text.size >= sizeof written)
         return;
@@ -24,7 +24,7 @@ static void check_against_libc(kf_text text, kf_decimal value) {
     printed[kf_decimal_format(value, printed)] = '\0';
     char *end;
     long double expected = strtold(written, &end);
-    require(end != written + text.size || strtold(printed, NULL) == expected);
+    require(end != written + text.size || strtold(printed, nullptr) == expected);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

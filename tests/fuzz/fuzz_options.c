@@ -12,7 +12,7 @@ static const char READINGS[] = "road,time,speed,cars\n"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     invocation run;
-    kf_error error = {0};
+    kf_error error = {};
     if (invocation_init(&run, (kf_text){size ? (const char *)data : "", size}, &error)) {
         memory_file input;
         require(memory_file_init(&input, kf_text_of(READINGS)));

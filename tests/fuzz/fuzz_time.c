@@ -67,11 +67,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sample in = {.style = {data[0] % (KF_TIME_FORMATTED + 1), data[0] / 8 % (KF_MONTH_FIRST + 1)}};
     kf_text rest = {(const char *)data + 1, size - 1};
     kf_text column;
-    char *format = NULL;
+    char *format = nullptr;
     if (in.style.form == KF_TIME_FORMATTED && kf_text_split(&rest, ';', &column))
         in.style.format = format = strndup(column.data, column.size);
     for (; in.count < KF_MAX_TIME_COLUMNS && kf_text_split(&rest, ';', &column); in.count++) {
-        in.copies[in.count] = column.size ? memcpy(malloc(column.size), column.data, column.size) : NULL;
+        in.copies[in.count] = column.size ? memcpy(malloc(column.size), column.data, column.size) : nullptr;
         in.columns[in.count] = (kf_text){in.copies[in.count], column.size};
         (void)kf_is_time_of_day(in.columns[in.count]);
     }

@@ -29,8 +29,8 @@ static inline outcome find_outcome(invocation *run, const char *path, const char
     (void)snprintf(stress_text, sizeof stress_text, "%u", stress);
     require(setenv("KEYFOLD_CPU", kernels, 1) == 0 && setenv("KEYFOLD_STRESS", stress_text, 1) == 0);
     memory_file output;
-    require(memory_file_init(&output, (kf_text){0}));
-    outcome found = {0};
+    require(memory_file_init(&output, (kf_text){}));
+    outcome found = {};
     kf_settings *settings = &run->call.settings;
     *settings = (kf_settings){
         .input = settings->input,
@@ -41,12 +41,12 @@ static inline outcome find_outcome(invocation *run, const char *path, const char
         .watch = is_short_enough,
         .observer = &found};
     settings->input.paths = (kf_list){&path, 1};
-    settings->input.rejects = NULL;
+    settings->input.rejects = nullptr;
     kf_status status = invoke(run, &found.report);
     require(status == found.report.error.status && (status == KF_OK) == !found.report.error.message[0]);
     require(memory_file_take(&output, &found.output));
-    settings->observer = NULL;
-    settings->input.paths = (kf_list){0};
+    settings->observer = nullptr;
+    settings->input.paths = (kf_list){};
     return found;
 }
 

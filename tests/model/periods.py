@@ -20,7 +20,7 @@ class Length:
     seconds: int = 0
 
     @staticmethod
-    def parse(text: str) -> "Length":
+    def parse(text: str) -> Length:
         count, unit = re.fullmatch(r"(-?\d+)(\w+)", NAMED.get(text, text)).groups()
         return Length(*(int(count) * size for size in UNITS[unit]))
 
@@ -47,7 +47,7 @@ class Grid:
     anchor: int | None = None  # the instant that an aligned grid starts at
 
     @staticmethod
-    def parse(text: str, zone: Zone, offset: str | None, anchor: int | None = None) -> "Grid":
+    def parse(text: str, zone: Zone, offset: str | None, anchor: int | None = None) -> Grid:
         if anchor is not None:
             return Grid(zone, Length.parse(text), zone.wall(anchor), anchor=anchor)
         origin, shift = FIRST_MONDAY if text == "week" else 0, Length.parse(offset or "0s")

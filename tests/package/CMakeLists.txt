@@ -1,5 +1,5 @@
 # A project apart from keyfold, as a user would write it. With KEYFOLD_URL it fetches keyfold; otherwise it finds it.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer C)
 
 if(KEYFOLD_URL)

@@ -19,7 +19,7 @@ USES_THE_CORE = """
 int main(void) {
     const char *paths[] = {"speeds.csv"};
     kf_report report;
-    return kf_stats(&(kf_stats_options){0}, &(kf_settings){.input.paths = {paths, 1}}, &report);
+    return kf_stats(&(kf_stats_options){}, &(kf_settings){.input.paths = {paths, 1}}, &report);
 }
 """
 
@@ -112,10 +112,10 @@ def test_pkg_config(prefix, keyfold, example, elsewhere):
     def flags(name: str) -> list[str]:
         return run("pkg-config", "--cflags", "--libs", folder / f"{name}.pc").split()
 
-    run("cc", "hottest.c", "-o", "hottest", *flags("keyfold-main"), cwd=elsewhere)
+    run("cc", "-std=c23", "hottest.c", "-o", "hottest", *flags("keyfold-main"), cwd=elsewhere)
     check_hottest(elsewhere / "hottest", example, elsewhere)
     (elsewhere / "core.c").write_text(USES_THE_CORE)
-    run("cc", "core.c", "-o", "core", *flags("keyfold"), f"-Wl,-rpath,{folder.parent}", cwd=elsewhere)
+    run("cc", "-std=c23", "core.c", "-o", "core", *flags("keyfold"), f"-Wl,-rpath,{folder.parent}", cwd=elsewhere)
     assert run("./core", cwd=elsewhere) == keyfold.ok("stats", "speeds.csv", cwd=DATA).stdout
 
 

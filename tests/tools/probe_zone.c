@@ -28,13 +28,13 @@ static void probe_stretch(const kf_zone *zone, int64_t from, int64_t to) {
 }
 
 int main(int argc, char **argv) {
-    kf_arena arena = {0};
+    kf_arena arena = {};
     kf_error error;
     const kf_zone *zone = kf_zone_load(argc > 1 ? argv[1] : "", &arena, &error);
     if (!zone)
         (void)fprintf(stderr, "%s\n", error.message);
     for (int i = 2; zone && i + 1 < argc; i += 2)
-        probe_stretch(zone, strtoll(argv[i], NULL, 10), strtoll(argv[i + 1], NULL, 10));
+        probe_stretch(zone, strtoll(argv[i], nullptr, 10), strtoll(argv[i + 1], nullptr, 10));
     kf_arena_release(&arena);
     return !zone;
 }

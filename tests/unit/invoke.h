@@ -21,7 +21,7 @@ typedef struct {
 
 /* Words stand between spaces. The first is the command, of which the first two letters count. */
 static inline bool invocation_init(invocation *run, kf_text line, kf_error *error) {
-    *run = (invocation){0};
+    *run = (invocation){};
     (void)snprintf(run->line, sizeof run->line, "%.*s", (int)line.size, line.data);
     int count = 0;
     for (char *rest = run->line; rest && count < MOST_WORDS;)

@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 /* SplitMix64: every run draws the same numbers. */
-static inline uint64_t random_word(void) {
+static inline uint64_t random_word() {
     static uint64_t state;
     uint64_t word = state += 0x9e3779b97f4a7c15;
     word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9;

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-static void dates_match_libc(void **state) {
-    (void)state;
+static void dates_match_libc(void **) {
     for (int64_t day = -9000000; day < 11000000; day += llabs(day) < 200000 ? 1 : 97) {
         time_t seconds = day * KF_DAY + random_between(0, KF_DAY - 1);
         struct tm expected;
@@ -21,16 +20,14 @@ static void dates_match_libc(void **state) {
     }
 }
 
-static void months_clamp_to_their_last_day(void **state) {
-    (void)state;
+static void months_clamp_to_their_last_day(void **) {
     int64_t start = seconds_at("1904-01-31 09:30");
-    assert_shown(kf_add_months(start, 1), NULL, "1904-02-29 09:30:00");
-    assert_shown(kf_add_months(start, 2), NULL, "1904-03-31 09:30:00");
-    assert_shown(kf_add_months(start, -47), NULL, "1900-02-28 09:30:00");
+    assert_shown(kf_add_months(start, 1), nullptr, "1904-02-29 09:30:00");
+    assert_shown(kf_add_months(start, 2), nullptr, "1904-03-31 09:30:00");
+    assert_shown(kf_add_months(start, -47), nullptr, "1900-02-28 09:30:00");
 }
 
-static void times_print_with_the_fraction_they_have(void **state) {
-    (void)state;
+static void times_print_with_the_fraction_they_have(void **) {
     static const struct {
         kf_time time;
         const char *text;
@@ -43,18 +40,16 @@ static void times_print_with_the_fraction_they_have(void **state) {
         assert_written(text, text + kf_time_format(cases[i].time, text), cases[i].text);
 }
 
-static void any_time_stays_in_its_buffer(void **state) {
-    (void)state;
+static void any_time_stays_in_its_buffer(void **) {
     for (int i = 0; i < 100000; i++) {
-        char text[2 * KF_TIME_TEXT] = {0};
+        char text[2 * KF_TIME_TEXT] = {};
         assert_in_range(kf_time_format((kf_time){(int64_t)random_word(), (uint32_t)random_word()}, text), 19,
                         KF_TIME_TEXT);
-        assert_memory_equal(text + KF_TIME_TEXT, (char[KF_TIME_TEXT]){0}, KF_TIME_TEXT);
+        assert_memory_equal(text + KF_TIME_TEXT, (char[KF_TIME_TEXT]){}, KF_TIME_TEXT);
     }
 }
 
-static void a_divider_rounds_down(void **state) {
-    (void)state;
+static void a_divider_rounds_down(void **) {
     for (int i = 0; i < 200000; i++) {
         int64_t divisor = random_between(1, INT64_C(1) << i % 41);
         int64_t dividend = random_between(-(INT64_C(1) << 58), INT64_C(1) << 58) / divisor * divisor - i % 2;
@@ -63,7 +58,7 @@ static void a_divider_rounds_down(void **state) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dates_match_libc),
         cmocka_unit_test(months_clamp_to_their_last_day),
@@ -71,5 +66,5 @@ int main(void) {
         cmocka_unit_test(any_time_stays_in_its_buffer),
         cmocka_unit_test(a_divider_rounds_down),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,7 +6,7 @@
 
 enum { ROUNDS = 30000 };
 
-static kf_decimal random_decimal(void) {
+static kf_decimal random_decimal() {
     int64_t exponent = random_word() % 16 ? random_between(-22, 2) : random_between(-400, 363);
     return (kf_decimal){random_digits(random_word() % 2 ? 9 : KF_DECIMAL_DIGITS), (int32_t)exponent};
 }
@@ -23,8 +23,7 @@ static void init_in_units(mpz_t out, kf_decimal value, int exponent) {
     exact_scale(out, value.exponent - exponent);
 }
 
-static void order_is_exact(void **state) {
-    (void)state;
+static void order_is_exact(void **) {
     for (int i = 0; i < ROUNDS; i++) {
         kf_decimal a = random_decimal();
         kf_decimal b = i % 2 ? random_decimal() : kf_decimal_reduce(a);
@@ -37,12 +36,11 @@ static void order_is_exact(void **state) {
         assert_int_equal(kf_decimal_order(&a, &b), (order > 0) - (order < 0));
         assert_int_equal(kf_decimal_compare(b, a), (order < 0) - (order > 0));
         assert_true(i % 4 != 0 || (order == 0 && (b.digits % 10 != 0 || (b.digits == 0 && b.exponent == 0))));
-        mpz_clears(left, right, NULL);
+        mpz_clears(left, right, nullptr);
     }
 }
 
-static void text_is_exact(void **state) {
-    (void)state;
+static void text_is_exact(void **) {
     for (int i = 0; i < ROUNDS; i++) {
         kf_decimal value = random_decimal();
         int decimals = KF_MAX(-value.exponent, 0);
@@ -61,8 +59,7 @@ static void text_is_exact(void **state) {
     }
 }
 
-static void counts_print_at_every_width(void **state) {
-    (void)state;
+static void counts_print_at_every_width(void **) {
     for (int i = 0; i < ROUNDS; i++) {
         uint64_t count = i < 40 ? kf_powers_of_ten[i / 2] - (uint64_t)(i % 2) : random_word() >> i % 64;
         char expected[32];
@@ -72,21 +69,19 @@ static void counts_print_at_every_width(void **state) {
     }
 }
 
-static void any_decimal_stays_in_its_buffer(void **state) {
-    (void)state;
+static void any_decimal_stays_in_its_buffer(void **) {
     const kf_int128 digits[] = {1, -1, (kf_int128)((kf_uint128)1 << 127), (kf_int128)(~(kf_uint128)0 >> 1)};
     for (size_t i = 0; i < KF_COUNT(digits); i++) {
         for (int32_t exponent = -500; exponent <= 500; exponent++) {
-            char text[KF_DECIMAL_TEXT + KF_SLACK] = {0};
+            char text[KF_DECIMAL_TEXT + KF_SLACK] = {};
             size_t size = kf_decimal_format((kf_decimal){digits[i], exponent}, text);
             assert_true(size > 0 || !kf_decimal_in_range(kf_magnitude(digits[i]), exponent));
-            assert_memory_equal(text + KF_DECIMAL_TEXT, (char[KF_SLACK]){0}, KF_SLACK);
+            assert_memory_equal(text + KF_DECIMAL_TEXT, (char[KF_SLACK]){}, KF_SLACK);
         }
     }
 }
 
-static void units_round_half_away_from_zero(void **state) {
-    (void)state;
+static void units_round_half_away_from_zero(void **) {
     for (int i = 0; i < ROUNDS; i++) {
         kf_decimal value = random_decimal();
         mpz_t number;
@@ -101,12 +96,11 @@ static void units_round_half_away_from_zero(void **state) {
         exact_divide(number, divisor);
         if (fits)
             assert_exact(units, number);
-        mpz_clears(number, divisor, limit, NULL);
+        mpz_clears(number, divisor, limit, nullptr);
     }
 }
 
-static void products_keep_37_digits(void **state) {
-    (void)state;
+static void products_keep_37_digits(void **) {
     for (int i = 0; i < ROUNDS; i++) {
         kf_decimal a = random_decimal();
         kf_decimal b = random_decimal();
@@ -118,7 +112,7 @@ static void products_keep_37_digits(void **state) {
         int exponent = a.exponent + b.exponent;
         for (mpz_ui_pow_ui(other, 10, KF_DECIMAL_DIGITS); mpz_cmpabs(number, other) >= 0; exponent++)
             mpz_tdiv_q_ui(number, number, 10);
-        int first = exponent + gmp_snprintf(NULL, 0, "%+Zd", number) - 2;
+        int first = exponent + gmp_snprintf(nullptr, 0, "%+Zd", number) - 2;
         kf_decimal product;
         bool fits = mpz_sgn(number) == 0 || abs(first) <= KF_MAX_EXPONENT;
         assert_int_equal(kf_decimal_multiply(a, b, &product), fits);
@@ -126,13 +120,12 @@ static void products_keep_37_digits(void **state) {
             assert_exact(product.digits, number);
             assert_int_equal(product.exponent, product.digits ? exponent : 0);
         }
-        mpz_clears(number, other, NULL);
+        mpz_clears(number, other, nullptr);
     }
 }
 
-static void only_the_final_total_must_fit(void **state) {
-    (void)state;
-    kf_sum sum = {0};
+static void only_the_final_total_must_fit(void **) {
+    kf_sum sum = {};
     char text[KF_DECIMAL_TEXT];
     assert_false(kf_sum_add(&sum, decimal("1e18")));
     for (int i = 0; i < 2000; i++) {
@@ -143,10 +136,9 @@ static void only_the_final_total_must_fit(void **state) {
     assert_true(sum.low == 0);
 }
 
-static void a_mean_is_rounded_once(void **state) {
-    (void)state;
+static void a_mean_is_rounded_once(void **) {
     const char *const values[] = {"33.6", "31.7", "21.9", "14.6"};
-    kf_sum sum = {0};
+    kf_sum sum = {};
     for (size_t i = 0; i < KF_COUNT(values); i++)
         assert_true(kf_sum_add(&sum, decimal(values[i])));
     char text[KF_DECIMAL_TEXT];
@@ -158,7 +150,7 @@ static void a_mean_is_rounded_once(void **state) {
     assert_int_equal(kf_mean_format(sum, 4, 19, text), 0);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(order_is_exact),
         cmocka_unit_test(text_is_exact),
@@ -169,5 +161,5 @@ int main(void) {
         cmocka_unit_test(only_the_final_total_must_fit),
         cmocka_unit_test(a_mean_is_rounded_once),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

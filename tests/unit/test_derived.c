@@ -31,19 +31,17 @@ static void assert_matches_strftime(const char *name, const char *format, const 
     }
 }
 
-static void columns_match_strftime(void **state) {
-    (void)state;
+static void columns_match_strftime(void **) {
     static const char *const columns[][2] = {{"@year", "%Y"},    {"@month", "%-m"}, {"@monthday", "%m-%d"},
                                              {"@Weekday", "%u"}, {"@hour", "%-H"},  {"@clock:1h", "%H:00"},
                                              {"@clock:1s", "%T"}};
-    const char *const zones[] = {NULL, "-03:30", "Europe/Dublin"};
+    const char *const zones[] = {nullptr, "-03:30", "Europe/Dublin"};
     for (size_t i = 0; i < KF_COUNT(columns); i++)
         for (size_t j = 0; j < KF_COUNT(zones); j++)
             assert_matches_strftime(columns[i][0], columns[i][1], zone_named(zones[j]));
 }
 
-static void other_names_and_texts_are_refused(void **state) {
-    (void)state;
+static void other_names_and_texts_are_refused(void **) {
     const char *const names[] = {"@day", "@", "@clock", "@clock:", "@clock:0m", "@clock:25h", "@clock:1mo", "@hour:2"};
     for (size_t i = 0; i < KF_COUNT(names); i++) {
         kf_derived derived;
@@ -56,11 +54,11 @@ static void other_names_and_texts_are_refused(void **state) {
                                            {"@monthday", "0704"},  {"@clock:15m", "7"}, {"@clock:15m", "07:60"},
                                            {"@clock:15m", "24:15"}};
     for (size_t i = 0; i < KF_COUNT(texts); i++)
-        assert_false(kf_derived_from_text(derived_named(texts[i][0]), kf_text_of(texts[i][1]), &(int64_t){0}));
+        assert_false(kf_derived_from_text(derived_named(texts[i][0]), kf_text_of(texts[i][1]), &(int64_t){}));
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(columns_match_strftime),
                                        cmocka_unit_test(other_names_and_texts_are_refused)};
-    return cmocka_run_group_tests(tests, NULL, release_zones);
+    return cmocka_run_group_tests(tests, nullptr, release_zones);
 }

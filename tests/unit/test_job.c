@@ -69,7 +69,7 @@ static bool emit_word(kf_task *task, const kf_reading *reading) {
 
 static bool add(kf_task *task, kf_key key, kf_text a, kf_text b) {
     int64_t sum = load(a) + load(b);
-    return kf_key_next_text(&key, NULL, 0) == 2 && kf_combined(task, (kf_text){(const char *)&sum, sizeof sum});
+    return kf_key_next_text(&key, nullptr, 0) == 2 && kf_combined(task, (kf_text){(const char *)&sum, sizeof sum});
 }
 
 static bool print_all(kf_task *task, kf_group *group) {
@@ -108,14 +108,12 @@ static bool emit_number(kf_task *task, const kf_reading *reading) {
     return kf_emit(task, (kf_text){(const char *)&number, sizeof number});
 }
 
-static int by_last_digit_then_down(void *context, kf_key a, kf_key b) {
-    (void)context;
+static int by_last_digit_then_down(void *, kf_key a, kf_key b) {
     int64_t first = kf_key_next_integer(&a), second = kf_key_next_integer(&b);
     return (int)(first % 10 != second % 10 ? first % 10 - second % 10 : second - first);
 }
 
-static bool same_last_digit(void *context, kf_key a, kf_key b) {
-    (void)context;
+static bool same_last_digit(void *, kf_key a, kf_key b) {
     return kf_key_next_integer(&a) % 10 == kf_key_next_integer(&b) % 10;
 }
 
@@ -140,7 +138,7 @@ static bool emit_every_type(kf_task *task, const kf_reading *reading) {
     kf_key_add_time(task, (kf_time){-1, 500000000}, direction);
     kf_key_add_text(task, (kf_text){"a\0\1b", 4}, direction);
     kf_key_add_text(task, (kf_text){"00123456789012345678901", 23}, direction);
-    return kf_emit(task, (kf_text){0});
+    return kf_emit(task, (kf_text){});
 }
 
 static bool read_every_type(kf_task *task, kf_group *group) {
@@ -169,8 +167,7 @@ static bool start_count(kf_task *task) {
     return (*kf_task_state(task) = calloc(1, sizeof(int64_t)));
 }
 
-static bool count_line(kf_task *task, const kf_reading *reading) {
-    (void)reading;
+static bool count_line(kf_task *task, const kf_reading *) {
     return ++*(int64_t *)*kf_task_state(task);
 }
 
@@ -203,8 +200,7 @@ static void workers_have_state_and_always_clean_up(void **state) {
     assert_int_equal(open, 0);
 }
 
-static int64_t part_too_high(void *context, kf_key key, int64_t parts) {
-    (void)context, (void)key;
+static int64_t part_too_high(void *, kf_key, int64_t parts) {
     return parts;
 }
 
@@ -218,7 +214,7 @@ static void misuse_is_an_error(void **state) {
     assert_non_null(strstr(files->report.error.message, "part 3"));
     assert_int_equal(run(files, &(kf_job){.map = write_in_map}), KF_FAILED);
     assert_non_null(strstr(files->report.error.message, "for reduce"));
-    assert_int_equal(run(files, &(kf_job){0}), KF_WRONG_CALL);
+    assert_int_equal(run(files, &(kf_job){}), KF_WRONG_CALL);
 }
 
 /* The context has the sizes of a text field and of a value, which the first line emits. */
@@ -242,7 +238,7 @@ static void keys_and_records_have_limits(void **state) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_combiner_leaves_one_record_for_each_key),
         cmocka_unit_test(equal_keys_keep_input_order_and_unread_records_are_skipped),

@@ -242,7 +242,7 @@ static void check_set(const kf_kernels *kernels) {
     (void)printf("%s agrees with the general parsers\n", kernels->name);
 }
 
-int main(void) {
+int main() {
 #ifdef KF_TESTED_SET
     check_set(&KF_TESTED_SET);
 #else

@@ -1,8 +1,7 @@
 #include "support.h"
 #include "types/number.h"
 
-static void spellings_give_their_value_and_unit(void **state) {
-    (void)state;
+static void spellings_give_their_value_and_unit(void **) {
     static const struct {
         const char *text, *mark, *value, *unit;
     } cases[] = {
@@ -61,8 +60,7 @@ static void assert_verdicts(const char *texts, char mark, kf_number_verdict expe
     }
 }
 
-static void other_texts_get_their_verdict(void **state) {
-    (void)state;
+static void other_texts_get_their_verdict(void **) {
     assert_verdicts("|NA|n/a|NaN|NULL|none|-|---", '.', KF_NUMBER_MISSING);
     assert_verdicts(
         "inf|-inf|Infinity|fast|--|+|.|-.|e5|--5|- 5|5-|5+|1.2.|1.2.3|5e|5E|5e-|5e+x|-3℃/6℃|3–|1½|10²|5/|1/2|"
@@ -74,8 +72,7 @@ static void other_texts_get_their_verdict(void **state) {
     assert_verdicts("9.9e400|1e-400|10e-401", '.', KF_NUMBER_OK);
 }
 
-static void the_public_parser_does_not_guess_at_a_comma(void **state) {
-    (void)state;
+static void the_public_parser_does_not_guess_at_a_comma(void **) {
     kf_decimal value;
     assert_false(kf_decimal_parse(kf_text_of("1,234"), &value));
     assert_false(kf_decimal_parse(kf_text_of("NA"), &value));
@@ -85,8 +82,7 @@ static void the_public_parser_does_not_guess_at_a_comma(void **state) {
     assert_int_equal(kf_decimal_compare(value, (kf_decimal){123, -2}), 0);
 }
 
-static void spellings_of_a_unit_are_equal(void **state) {
-    (void)state;
+static void spellings_of_a_unit_are_equal(void **) {
     static const struct {
         const char *text;
         int unit;
@@ -98,12 +94,12 @@ static void spellings_of_a_unit_are_equal(void **state) {
                              units[i].unit == units[j].unit);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spellings_give_their_value_and_unit),
         cmocka_unit_test(other_texts_get_their_verdict),
         cmocka_unit_test(the_public_parser_does_not_guess_at_a_comma),
         cmocka_unit_test(spellings_of_a_unit_are_equal),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -6,7 +6,7 @@
 static const struct {
     const char *zone, *change;
 } scenes[] = {
-    {NULL, "1969-12-31 00:00"},
+    {nullptr, "1969-12-31 00:00"},
     {"+05:45", "2016-02-29 12:00"},
     {"Europe/Paris", "2025-03-30 01:00"},
     {"Europe/Paris", "2025-10-26 01:00"},
@@ -22,7 +22,7 @@ static const struct {
 
 static const char *const lengths[] = {"7m",  "15m", "25m", "hour", "90m",   "2h",      "7h",
                                       "36h", "day", "3d",  "week", "month", "quarter", "5mo"};
-static const char *const offsets[] = {NULL, NULL, "9h", "-90m", "150m", "-1d", "-1mo"};
+static const char *const offsets[] = {nullptr, nullptr, "9h", "-90m", "150m", "-1d", "-1mo"};
 
 static kf_grid grid_of(const char *length, const char *offset, const char *zone) {
     kf_grid grid;
@@ -35,8 +35,7 @@ static void assert_label(const kf_grid *grid, int64_t period, const char *expect
     assert_written(text, kf_put_period(text, grid, period), expected);
 }
 
-static void lengths_parse(void **state) {
-    (void)state;
+static void lengths_parse(void **) {
     assert_int_equal(length_of("90s").seconds, 90);
     assert_int_equal(length_of("+2w").seconds, 14 * KF_DAY);
     assert_int_equal(length_of("-1mo").months, -1);
@@ -46,27 +45,27 @@ static void lengths_parse(void **state) {
     const char *const bad[] = {
         "", "15", "m", "15M", "1.5h", "1h30m", "10001y", "3652426d", "18446744073709551617s", "window", "-day"};
     for (size_t i = 0; i < KF_COUNT(bad); i++)
-        assert_false(kf_length_parse(kf_text_of(bad[i]), &(kf_length){0}));
+        assert_false(kf_length_parse(kf_text_of(bad[i]), &(kf_length){}));
 }
 
-static void periods_have_their_labels(void **state) {
-    (void)state;
+static void periods_have_their_labels(void **) {
     /* Length, offset, zone, a time, its period and the next. */
     static const char *const cases[][6] = {
-        {"year", NULL, NULL, "1949-10-01 14:21", "1949", "1950"},
-        {"quarter", NULL, NULL, "1949-10-01 14:21", "1949-Q4", "1950-Q1"},
-        {"month", NULL, "+10:00", "1949-09-30 14:21", "1949-10", "1949-11"},
-        {"week", NULL, NULL, "1949-10-01 14:21", "1949-09-26", "1949-10-03"},
-        {"7d", NULL, NULL, "1969-12-31 14:21", "1969-12-25 00:00:00", "1970-01-01 00:00:00"},
-        {"7d", "1mo", NULL, "1970-02-03 14:21", "1970-02-01 00:00:00", "1970-02-08 00:00:00"},
-        {"day", "9h", NULL, "1949-10-01 08:59", "1949-09-30 09:00:00", "1949-10-01 09:00:00"},
-        {"quarter", "-1mo", NULL, "1950-02-28 23:59", "1949-12-01 00:00:00", "1950-03-01 00:00:00"},
-        {"10000y", NULL, NULL, "0001-01-01 00:00", "-8030-01-01 00:00:00", "1970-01-01 00:00:00"},
-        {"hour", NULL, "UTC", "1949-10-01 14:21", "1949-10-01 14:00:00+00:00", "1949-10-01 15:00:00+00:00"},
-        {"hour", NULL, "Europe/Paris", "2025-10-26 00:30", "2025-10-26 02:00:00+02:00", "2025-10-26 02:00:00+01:00"},
-        {"2h", NULL, "Europe/Paris", "2025-03-30 01:30", "2025-03-30 03:00:00+02:00", "2025-03-30 04:00:00+02:00"},
-        {"1d", NULL, "America/Sao_Paulo", "2017-10-15 12:00", "2017-10-15 01:00:00-02:00", "2017-10-16 00:00:00-02:00"},
-        {"day", NULL, "Pacific/Apia", "2011-12-30 09:59", "2011-12-29", "2011-12-31"},
+        {"year", nullptr, nullptr, "1949-10-01 14:21", "1949", "1950"},
+        {"quarter", nullptr, nullptr, "1949-10-01 14:21", "1949-Q4", "1950-Q1"},
+        {"month", nullptr, "+10:00", "1949-09-30 14:21", "1949-10", "1949-11"},
+        {"week", nullptr, nullptr, "1949-10-01 14:21", "1949-09-26", "1949-10-03"},
+        {"7d", nullptr, nullptr, "1969-12-31 14:21", "1969-12-25 00:00:00", "1970-01-01 00:00:00"},
+        {"7d", "1mo", nullptr, "1970-02-03 14:21", "1970-02-01 00:00:00", "1970-02-08 00:00:00"},
+        {"day", "9h", nullptr, "1949-10-01 08:59", "1949-09-30 09:00:00", "1949-10-01 09:00:00"},
+        {"quarter", "-1mo", nullptr, "1950-02-28 23:59", "1949-12-01 00:00:00", "1950-03-01 00:00:00"},
+        {"10000y", nullptr, nullptr, "0001-01-01 00:00", "-8030-01-01 00:00:00", "1970-01-01 00:00:00"},
+        {"hour", nullptr, "UTC", "1949-10-01 14:21", "1949-10-01 14:00:00+00:00", "1949-10-01 15:00:00+00:00"},
+        {"hour", nullptr, "Europe/Paris", "2025-10-26 00:30", "2025-10-26 02:00:00+02:00", "2025-10-26 02:00:00+01:00"},
+        {"2h", nullptr, "Europe/Paris", "2025-03-30 01:30", "2025-03-30 03:00:00+02:00", "2025-03-30 04:00:00+02:00"},
+        {"1d", nullptr, "America/Sao_Paulo", "2017-10-15 12:00", "2017-10-15 01:00:00-02:00",
+         "2017-10-16 00:00:00-02:00"},
+        {"day", nullptr, "Pacific/Apia", "2011-12-30 09:59", "2011-12-29", "2011-12-31"},
     };
     for (size_t i = 0; i < KF_COUNT(cases); i++) {
         kf_grid grid = grid_of(cases[i][0], cases[i][1], cases[i][2]);
@@ -77,9 +76,8 @@ static void periods_have_their_labels(void **state) {
     }
 }
 
-static void aligned_months_clamp(void **state) {
-    (void)state;
-    kf_grid grid = grid_of("month", NULL, NULL);
+static void aligned_months_clamp(void **) {
+    kf_grid grid = grid_of("month", nullptr, nullptr);
     kf_grid_align(&grid, seconds_at("2016-01-31 09:30"));
     assert_label(&grid, kf_grid_find(&grid, seconds_at("2016-02-29 09:29")), "2016-01-31 09:30:00");
     assert_label(&grid, kf_grid_find(&grid, seconds_at("2016-03-31 09:29")), "2016-02-29 09:30:00");
@@ -103,13 +101,12 @@ static void assert_starts_follow_the_clock(const kf_grid *grid, const kf_grid *p
     }
 }
 
-static void starts_follow_the_clock(void **state) {
-    (void)state;
+static void starts_follow_the_clock(void **) {
     for (size_t i = 0; i < KF_COUNT(scenes) * KF_COUNT(lengths); i++) {
         const char *offset = PICK(offsets);
         size_t scene = i / KF_COUNT(lengths);
         kf_grid grid = grid_of(lengths[i % KF_COUNT(lengths)], offset, scenes[scene].zone);
-        kf_grid points = grid_of(lengths[i % KF_COUNT(lengths)], offset, NULL);
+        kf_grid points = grid_of(lengths[i % KF_COUNT(lengths)], offset, nullptr);
         assert_starts_follow_the_clock(&grid, &points, seconds_at(scenes[scene].change));
     }
 }
@@ -158,27 +155,25 @@ static void every_time_lies_in_its_period(void **state) {
     }
 }
 
-static void usual_grids_nest(void **state) {
-    (void)state;
+static void usual_grids_nest(void **) {
     const char *const names[] = {"15m", "hour", "day", "month", "quarter", "year"};
     for (size_t i = 0; i < KF_COUNT(names); i++) {
         for (size_t j = 0; j < KF_COUNT(names); j++) {
-            kf_grid inner = grid_of(names[i], "9h", NULL);
-            kf_grid outer = grid_of(names[j], "9h", NULL);
+            kf_grid inner = grid_of(names[i], "9h", nullptr);
+            kf_grid outer = grid_of(names[j], "9h", nullptr);
             assert_int_equal(kf_grid_nests(&inner, &outer), i <= j);
         }
     }
 }
 
-static void windows_end_where_they_should(void **state) {
-    (void)state;
+static void windows_end_where_they_should(void **) {
     /* Length, every, zone, a window's start and its end. */
     static const char *const cases[][5] = {
-        {"2h", "30m", NULL, "2016-05-14 23:30:00", "2016-05-15 01:30:00"},
-        {"14d", "week", NULL, "2016-05-09 00:00:00", "2016-05-23 00:00:00"},
-        {"month", "day", NULL, "2016-01-31 00:00:00", "2016-02-29 00:00:00"},
-        {"year", "quarter", NULL, "1949-10-01 00:00:00", "1950-10-01 00:00:00"},
-        {"36h", "month", NULL, "1949-10-01 00:00:00", "1949-10-02 12:00:00"},
+        {"2h", "30m", nullptr, "2016-05-14 23:30:00", "2016-05-15 01:30:00"},
+        {"14d", "week", nullptr, "2016-05-09 00:00:00", "2016-05-23 00:00:00"},
+        {"month", "day", nullptr, "2016-01-31 00:00:00", "2016-02-29 00:00:00"},
+        {"year", "quarter", nullptr, "1949-10-01 00:00:00", "1950-10-01 00:00:00"},
+        {"36h", "month", nullptr, "1949-10-01 00:00:00", "1949-10-02 12:00:00"},
         {"2h", "30m", "Europe/Paris", "2025-10-26 01:30:00+02:00", "2025-10-26 02:30:00+01:00"},
         {"6h", "3h", "Europe/Paris", "2025-10-26 00:00:00+02:00", "2025-10-26 06:00:00+01:00"},
         {"1d", "15m", "Europe/Paris", "2025-10-26 02:15:00+02:00", "2025-10-27 02:15:00+01:00"},
@@ -190,23 +185,22 @@ static void windows_end_where_they_should(void **state) {
         kf_windows windows;
         kf_error error;
         const kf_zone *zone = zone_named(cases[i][2]);
-        assert_true(
-            kf_windows_init(&windows, length_of(cases[i][0]), length_of(cases[i][1]), length_of(NULL), zone, &error));
+        assert_true(kf_windows_init(&windows, length_of(cases[i][0]), length_of(cases[i][1]), length_of(nullptr), zone,
+                                    &error));
         int64_t window = kf_grid_find(&windows.starts, seconds_at(cases[i][3]));
         assert_shown(kf_grid_start(&windows.starts, window), zone, cases[i][3]);
         assert_shown(kf_windows_end(&windows, window), zone, cases[i][4]);
     }
 }
 
-static void some_lengths_do_not_go_together(void **state) {
-    (void)state;
+static void some_lengths_do_not_go_together(void **) {
     static const char *const cases[][2] = {
         {"month", "12h"}, {"2d", "1s"}, {"1000y", "day"}, {"day", "0s"}, {"-1h", "1m"}};
     for (size_t i = 0; i < KF_COUNT(cases); i++) {
         kf_windows windows;
         kf_error error;
-        assert_false(
-            kf_windows_init(&windows, length_of(cases[i][0]), length_of(cases[i][1]), length_of(NULL), NULL, &error));
+        assert_false(kf_windows_init(&windows, length_of(cases[i][0]), length_of(cases[i][1]), length_of(nullptr),
+                                     nullptr, &error));
         assert_int_equal(error.status, KF_WRONG_CALL);
     }
 }
@@ -239,7 +233,7 @@ static void windows_are_made_of_whole_pieces(void **state) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lengths_parse),
         cmocka_unit_test(periods_have_their_labels),
@@ -251,5 +245,5 @@ int main(void) {
         cmocka_unit_test(some_lengths_do_not_go_together),
         cmocka_unit_test(windows_are_made_of_whole_pieces),
     };
-    return cmocka_run_group_tests(tests, NULL, release_zones);
+    return cmocka_run_group_tests(tests, nullptr, release_zones);
 }

@@ -29,8 +29,7 @@ static void divide_rounded(mpz_ptr result, mpz_srcptr a, mpz_srcptr b) {
     exact_divide(result, b);
 }
 
-static void arithmetic_matches_gmp_in_place(void **state) {
-    (void)state;
+static void arithmetic_matches_gmp_in_place(void **) {
     static const struct {
         void (*big)(kf_big *, const kf_big *, const kf_big *);
         void (*exact)(mpz_ptr, mpz_srcptr, mpz_srcptr);
@@ -50,12 +49,11 @@ static void arithmetic_matches_gmp_in_place(void **state) {
         operations[which].big(&numbers[i % 3], &numbers[0], &numbers[1]);
         operations[which].exact(a, a, b);
         assert_big(&numbers[i % 3], a);
-        mpz_clears(a, b, NULL);
+        mpz_clears(a, b, nullptr);
     }
 }
 
-static void scales_and_roots_match_gmp(void **state) {
-    (void)state;
+static void scales_and_roots_match_gmp(void **) {
     for (int i = 0; i < ROUNDS; i++) {
         kf_big big;
         mpz_t same;
@@ -72,17 +70,16 @@ static void scales_and_roots_match_gmp(void **state) {
     }
 }
 
-static void wide_sums_are_exact(void **state) {
-    (void)state;
-    kf_wide_sum total = {0};
+static void wide_sums_are_exact(void **) {
+    kf_wide_sum total = {};
     mpz_t expected;
     mpz_t a;
     mpz_t b;
-    mpz_inits(expected, a, b, NULL);
+    mpz_inits(expected, a, b, nullptr);
     for (int i = 0; i < ROUNDS; i++) {
         kf_int128 x = random_digits(38);
         kf_int128 y = random_digits(38);
-        kf_wide_sum part = {0};
+        kf_wide_sum part = {};
         kf_wide_sum_add_product(i % 2 ? &part : &total, x, y);
         exact_set(a, x);
         exact_set(b, y);
@@ -97,15 +94,14 @@ static void wide_sums_are_exact(void **state) {
         kf_big_set_wide_sum(&big, &total);
         assert_big(&big, expected);
     }
-    mpz_clears(expected, a, b, NULL);
+    mpz_clears(expected, a, b, nullptr);
 }
 
-static void a_sum_that_wraps_keeps_its_value(void **state) {
-    (void)state;
-    kf_sum sum = {0};
+static void a_sum_that_wraps_keeps_its_value(void **) {
+    kf_sum sum = {};
     mpz_t expected;
     mpz_t more;
-    mpz_inits(expected, more, NULL);
+    mpz_inits(expected, more, nullptr);
     for (int i = 0; i < ROUNDS; i++) {
         kf_int128 units = (kf_int128)kf_magnitude(random_digits(38)) * (i < ROUNDS / 4 ? 1 : -1);
         kf_sum_add_units(&sum, units);
@@ -116,11 +112,10 @@ static void a_sum_that_wraps_keeps_its_value(void **state) {
         assert_big(&big, expected);
     }
     assert_true(sum.wraps < 0);
-    mpz_clears(expected, more, NULL);
+    mpz_clears(expected, more, nullptr);
 }
 
-static void ratios_print_rounded_once(void **state) {
-    (void)state;
+static void ratios_print_rounded_once(void **) {
     for (int i = 0; i < 4 * ROUNDS; i++) {
         kf_ratio ratio = {.places = (int)random_between(0, i % 50 ? 40 : 440)};
         int decimals = (int)random_between(0, KF_MAX_DECIMALS);
@@ -135,7 +130,7 @@ static void ratios_print_rounded_once(void **state) {
         char text[KF_DECIMAL_TEXT];
         exact_print(expected, numerator, decimals);
         assert_written(text, kf_put_ratio(text, &ratio, decimals), expected);
-        mpz_clears(numerator, denominator, NULL);
+        mpz_clears(numerator, denominator, nullptr);
     }
 }
 
@@ -146,8 +141,7 @@ static kf_ratio ratio_of(int numerator, int denominator, int places) {
     return ratio;
 }
 
-static void interpolation_is_exact(void **state) {
-    (void)state;
+static void interpolation_is_exact(void **) {
     char text[KF_DECIMAL_TEXT];
     kf_ratio a = ratio_of(1, 3, 0);
     kf_ratio b = ratio_of(-250, 7, 2);
@@ -159,7 +153,7 @@ static void interpolation_is_exact(void **state) {
     assert_written(text, kf_put_ratio(text, &b, 0), "-1");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arithmetic_matches_gmp_in_place),
         cmocka_unit_test(scales_and_roots_match_gmp),
@@ -168,5 +162,5 @@ int main(void) {
         cmocka_unit_test(ratios_print_rounded_once),
         cmocka_unit_test(interpolation_is_exact),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

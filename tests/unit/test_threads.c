@@ -31,7 +31,7 @@ typedef struct {
 
 static void trial_init(trial *each, const char *line, size_t threads) {
     static const char *const PATHS[] = {inputs[0].path, inputs[1].path};
-    *each = (trial){0};
+    *each = (trial){};
     assert_true(invocation_init(&each->run, kf_text_of(line), &each->report.error));
     each->run.call.settings.input.paths = (kf_list){PATHS, KF_COUNT(PATHS)};
     each->run.call.settings.threads = threads;
@@ -47,17 +47,16 @@ static void trial_release(trial *each) {
 static void run_trial(void *trials, size_t index) {
     trial *each = (trial *)trials + index;
     memory_file output;
-    if (!memory_file_init(&output, (kf_text){0}))
+    if (!memory_file_init(&output, (kf_text){}))
         abort();
     each->run.call.settings.output.path = output.path;
     (void)(each->job ? kf_run(each->job, &each->run.call.settings, &each->report) : invoke(&each->run, &each->report));
-    each->run.call.settings.output.path = NULL;
+    each->run.call.settings.output.path = nullptr;
     if (!memory_file_take(&output, &each->output))
         abort();
 }
 
-static void jobs_at_once_on_many_threads_give_what_one_thread_does(void **state) {
-    (void)state;
+static void jobs_at_once_on_many_threads_give_what_one_thread_does(void **) {
     static trial alone[COMMAND_COUNT], together[COMMAND_COUNT];
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
         trial_init(&alone[i], COMMANDS[i], 1);
@@ -85,8 +84,7 @@ static bool count_down(void *observer, kf_progress progress) {
     return progress.phase != left->phase || --left->calls_left != 0;
 }
 
-static void one_refusal_cancels_a_run_in_any_phase(void **state) {
-    (void)state;
+static void one_refusal_cancels_a_run_in_any_phase(void **) {
     static const countdown MOMENTS[] = {
         {KF_PHASE_MAP, 1}, {KF_PHASE_MAP, 40}, {KF_PHASE_REDUCE, 1}, {KF_PHASE_REDUCE, 2}, {KF_PHASE_COMMIT, 1}};
     for (size_t i = 0; i < KF_COUNT(MOMENTS); i++) {
@@ -129,8 +127,7 @@ static bool map(kf_task *task, const kf_reading *reading) {
     return survives(task, MAP) && kf_emit(task, reading->line);
 }
 
-static bool combine(kf_task *task, kf_key key, kf_text a, kf_text b) {
-    (void)key, (void)b;
+static bool combine(kf_task *task, kf_key, kf_text a, kf_text) {
     return survives(task, COMBINE) && kf_combined(task, a);
 }
 
@@ -139,8 +136,7 @@ static bool reduce(kf_task *task, kf_group *group) {
     return survives(task, REDUCE) && kf_group_next(group, &record) && kf_write(task, record.value);
 }
 
-static void a_callback_that_fails_stops_the_run_with_its_words(void **state) {
-    (void)state;
+static void a_callback_that_fails_stops_the_run_with_its_words(void **) {
     for (callback failing = SETUP; failing < CALLBACKS; failing++) {
         for (int call = 1; call <= (failing == SETUP || failing == CLEANUP ? THREADS : 50); call *= 7) {
             sabotage plot = {failing, call};
@@ -164,10 +160,9 @@ static void a_callback_that_fails_stops_the_run_with_its_words(void **state) {
     }
 }
 
-static int make_inputs(void **state) {
-    (void)state;
+static int make_inputs(void **) {
     for (size_t i = 0; i < KF_COUNT(inputs); i++) {
-        kf_buffer text = {0};
+        kf_buffer text = {};
         for (int row = 0; row < ROWS; row++)
             kf_buffer_printf(&text, "A%d,2016-05-%02d %02d:15:00,%d%s\n", (int)random_between(0, 4),
                              (int)random_between(1, 28), (int)random_between(0, 23), (int)random_between(0, 90),
@@ -178,11 +173,11 @@ static int make_inputs(void **state) {
     return setenv("KEYFOLD_STRESS", "200", 1);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(jobs_at_once_on_many_threads_give_what_one_thread_does),
         cmocka_unit_test(one_refusal_cancels_a_run_in_any_phase),
         cmocka_unit_test(a_callback_that_fails_stops_the_run_with_its_words),
     };
-    return cmocka_run_group_tests(tests, make_inputs, NULL);
+    return cmocka_run_group_tests(tests, make_inputs, nullptr);
 }

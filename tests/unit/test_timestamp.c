@@ -26,7 +26,7 @@ static void assert_all(const char *texts, kf_time_style style, kf_time_verdict v
     kf_text rest = kf_text_of(texts);
     for (kf_text text; kf_text_split(&rest, '|', &text);) {
         kf_stamp stamp;
-        char shown[KF_TIME_TEXT + 1] = {0};
+        char shown[KF_TIME_TEXT + 1] = {};
         kf_time_verdict actual = parse(text, style, &stamp);
         if (actual == KF_TIME_OK)
             shown[kf_time_format((kf_time){stamp.wall.seconds - stamp.offset, stamp.wall.nanos}, shown)] = '\0';
@@ -39,8 +39,7 @@ static void assert_times(const char *texts, kf_time_style style, const char *exp
     assert_all(texts, style, KF_TIME_OK, expected);
 }
 
-static void dates_in_every_spelling(void **state) {
-    (void)state;
+static void dates_in_every_spelling(void **) {
     assert_times(
         "2016-05-14|2016/5/14|2016.05.14|2016. 5. 14.|14.05.2016|14. 5. 2016|14-05-2016|14/5/2016|05/14/2016|"
         "14-May-2016|14 may 2016|14MAY2016|14th May, 2016|14. May 2016|May 14, 2016|May 14th 2016|May-14-2016|"
@@ -55,8 +54,7 @@ static void dates_in_every_spelling(void **state) {
     assert_times("9999-12-31 23:59:59.9999999999", spelled, "9999-12-31 23:59:59.999999999");
 }
 
-static void times_in_every_spelling(void **state) {
-    (void)state;
+static void times_in_every_spelling(void **) {
     assert_times(
         "2016-05-14 20:14:17|2016-05-14T20:14:17Z|2016-05-14t20:14:17z|2016-05-14  20:14:17.000|2016-05-14_20:14:17|"
         "2016-05-14 22:14:17+02|2016-05-14T22:14:17+0200|2016-05-14 22:14:17 +02:00|2016-05-14 14:44:17-05:30|"
@@ -74,63 +72,58 @@ static void times_in_every_spelling(void **state) {
     assert_times("2016-05-14 12:30:00,25|2016-05-14 12:30:00.250 PM", spelled, "2016-05-14 12:30:00.25");
 }
 
-static void bare_numbers_only_where_asked_for(void **state) {
-    (void)state;
+static void bare_numbers_only_where_asked_for(void **) {
     const char *hours = "2016051420|201605142000|20160514200000|20160514 2000|2016-05-14 20|20160514;20|20160514;2000|"
                         "2016-05-14;20;0|2016;5;14;20|2016;05;14;20;00;00.0|2016;5;14;20:00";
     assert_times(hours, digits, "2016-05-14 20:00:00");
-    assert_all(hours, spelled, KF_TIME_INVALID, NULL);
+    assert_all(hours, spelled, KF_TIME_INVALID, nullptr);
     const char *new_year = "1949|194901|19490101|1949;1|19481231;24|1948;12;31;24";
     assert_times(new_year, digits, "1949-01-01 00:00:00");
-    assert_all(new_year, spelled, KF_TIME_INVALID, NULL);
+    assert_all(new_year, spelled, KF_TIME_INVALID, nullptr);
     assert_all("194|19490|1949010|194901010000000|1949010100000000|49;1;1|19490101;100|1949;1;1.5", digits,
-               KF_TIME_INVALID, NULL);
+               KF_TIME_INVALID, nullptr);
 }
 
-static void a_spelling_that_blanks_cut_into_columns(void **state) {
-    (void)state;
+static void a_spelling_that_blanks_cut_into_columns(void **) {
     assert_times("20160514;20:14|2016;May;14;20:14|05/14/2016;8:14;PM|Sat;May;14;20:14:00;UTC;2016", spelled,
                  "2016-05-14 20:14:00");
     assert_times("2016;May;14;20", digits, "2016-05-14 20:00:00");
     assert_text(stamp_of("Sat;May;14;20:14:17;CEST;2016", spelled).zone_name, "CEST");
-    assert_all("2016-05-14;20:14;34", spelled, KF_TIME_INVALID, NULL);
+    assert_all("2016-05-14;20:14;34", spelled, KF_TIME_INVALID, nullptr);
 }
 
-static void a_date_at_midnight_takes_the_next_columns_clock(void **state) {
-    (void)state;
+static void a_date_at_midnight_takes_the_next_columns_clock(void **) {
     assert_times("2016-05-14T00:00:00;20:14|2016-05-14 00:00:00.000;20:14:00", spelled, "2016-05-14 20:14:00");
-    assert_all("2016-05-14 00:00:00.5;20:14|2016-05-14 00:00:01;20:14", spelled, KF_TIME_INVALID, NULL);
+    assert_all("2016-05-14 00:00:00.5;20:14|2016-05-14 00:00:01;20:14", spelled, KF_TIME_INVALID, nullptr);
     assert_text(stamp_of("2016-05-14 00:00:00;20:14", spelled).pieces[KF_SECOND], "");
 }
 
-static void epoch_numbers(void **state) {
-    (void)state;
+static void epoch_numbers(void **) {
     const kf_time_style seconds = {KF_TIME_EPOCH_SECONDS};
     const kf_time_style millis = {KF_TIME_EPOCH_MILLIS};
     assert_times("1463256857|+1463256857.0", seconds, "2016-05-14 20:14:17");
     assert_times("1463256857123.5", millis, "2016-05-14 20:14:17.1235");
     assert_times("-1.25", seconds, "1969-12-31 23:59:58.75");
     assert_times("-1250", millis, "1969-12-31 23:59:58.75");
-    assert_all("253402300800|-62135596801|99999999999999999999999", seconds, KF_TIME_IMPOSSIBLE, NULL);
-    assert_all("1.46E+9|2016-05-14|1;2|x|1.", seconds, KF_TIME_INVALID, NULL);
+    assert_all("253402300800|-62135596801|99999999999999999999999", seconds, KF_TIME_IMPOSSIBLE, nullptr);
+    assert_all("1.46E+9|2016-05-14|1;2|x|1.", seconds, KF_TIME_INVALID, nullptr);
     assert_int_equal(stamp_of("0", seconds).zone, KF_ZONE_OFFSET);
 }
 
-static void nothing_is_guessed(void **state) {
-    (void)state;
-    assert_all("|NA|2016-05-14;|-;20:14", spelled, KF_TIME_MISSING, NULL);
+static void nothing_is_guessed(void **) {
+    assert_all("|NA|2016-05-14;|-;20:14", spelled, KF_TIME_MISSING, nullptr);
     assert_all(
         "05/14/16|14.05.16|14-May-16|16-05-14|May 14|2016.05|43.5|12|20:14|2016-05/14|2016-05-14 20:|2016-05-14x|"
         "2016-05-14 20:14.5|2016-05-14 20:14:17.|2016-05-14 20:14 +2|2016-05-14T20-14|2016-05-14T|14 Mai 2016|Sat|"
         "2016-05-14 20:14;20:14|2016-05-14 20:14:17 34|2016-05 20:14|1.2.3|12345-01-01",
-        spelled, KF_TIME_INVALID, NULL);
+        spelled, KF_TIME_INVALID, nullptr);
     assert_all(
         "2021-02-30|1900-02-29|2016-13-01|2016-00-01|0000-01-01|2016-05-14 24:01|2016-05-14 25:00|2016-05-14 20:60|"
         "2016-05-14 20:14:61|2016-05-14 13:00 AM|2016-05-14 "
         "20:14+24:00|13/13/2016|05.14.2016|2016-Q5|2016-Q0|00/05/2016",
-        spelled, KF_TIME_IMPOSSIBLE, NULL);
-    assert_all("03/04/2016|3-4-2016 8:14 PM", spelled, KF_TIME_AMBIGUOUS, NULL);
-    assert_all("13/01/2016", month_first, KF_TIME_IMPOSSIBLE, NULL);
+        spelled, KF_TIME_IMPOSSIBLE, nullptr);
+    assert_all("03/04/2016|3-4-2016 8:14 PM", spelled, KF_TIME_AMBIGUOUS, nullptr);
+    assert_all("13/01/2016", month_first, KF_TIME_IMPOSSIBLE, nullptr);
     assert_times("03/04/2016|03.04.2016", day_first, "2016-04-03 00:00:00");
     assert_times("03/04/2016|03.04.2016", month_first, "2016-03-04 00:00:00");
     assert_times("03/03/2016", spelled, "2016-03-03 00:00:00");
@@ -138,8 +131,7 @@ static void nothing_is_guessed(void **state) {
     assert_false(kf_time_parse(kf_text_of("2016-05-14 20:14 CEST"), &time));
 }
 
-static void a_stamp_says_what_was_written(void **state) {
-    (void)state;
+static void a_stamp_says_what_was_written(void **) {
     kf_stamp stamp = stamp_of("05/14/2016 20:14:17.50-03:30", month_first);
     const char *const pieces[] = {"2016", "05", "14", "20", "14", "17", "50", "03", "30"};
     for (size_t i = 0; i < KF_TIME_PIECES; i++)
@@ -176,8 +168,7 @@ static kf_time_style formatted(const char *format) {
     return (kf_time_style){KF_TIME_FORMATTED, .format = format};
 }
 
-static void formats_follow_strptime(void **state) {
-    (void)state;
+static void formats_follow_strptime(void **) {
     static const char *const cases[][3] = {
         {"%d/%m/%y %H:%M", "14/05/16 20:14|14/5/16;20:14", "2016-05-14 20:14:00"},
         {"%D %r", "05/14/69 12:14:17 am", "1969-05-14 00:14:17"},
@@ -195,10 +186,10 @@ static void formats_follow_strptime(void **state) {
     };
     for (size_t i = 0; i < KF_COUNT(cases); i++)
         assert_times(cases[i][1], formatted(cases[i][0]), cases[i][2]);
-    assert_all("2016-05-14 x|2016-05|16-05-14|2016-05-14;20", formatted("%F"), KF_TIME_INVALID, NULL);
-    assert_all("2021-02-30", formatted("%F"), KF_TIME_IMPOSSIBLE, NULL);
-    assert_all("2015 366|2015 0", formatted("%Y %j"), KF_TIME_IMPOSSIBLE, NULL);
-    assert_all("2016-W53", formatted("%G-W%V"), KF_TIME_IMPOSSIBLE, NULL);
+    assert_all("2016-05-14 x|2016-05|16-05-14|2016-05-14;20", formatted("%F"), KF_TIME_INVALID, nullptr);
+    assert_all("2021-02-30", formatted("%F"), KF_TIME_IMPOSSIBLE, nullptr);
+    assert_all("2015 366|2015 0", formatted("%Y %j"), KF_TIME_IMPOSSIBLE, nullptr);
+    assert_all("2016-W53", formatted("%G-W%V"), KF_TIME_IMPOSSIBLE, nullptr);
     assert_true(stamp_of("14|05|2016", formatted("%d|%m|%Y")).is_plain);
     assert_int_equal(stamp_of("5", formatted("%s")).zone, KF_ZONE_OFFSET);
     kf_error error;
@@ -206,15 +197,14 @@ static void formats_follow_strptime(void **state) {
     assert_int_equal(error.status, KF_WRONG_CALL);
 }
 
-static void times_of_day(void **state) {
-    (void)state;
+static void times_of_day(void **) {
     const char *const texts[] = {"20:14", "0:14:00", "8:14 PM", "20:14:17.5+02:00", "24:00", "20", "2014",
                                  "25:00", "",        "8:14 x"};
     for (size_t i = 0; i < KF_COUNT(texts); i++)
         assert_int_equal(kf_is_time_of_day(kf_text_of(texts[i])), i < 5);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dates_in_every_spelling),
         cmocka_unit_test(times_in_every_spelling),
@@ -227,5 +217,5 @@ int main(void) {
         cmocka_unit_test(formats_follow_strptime),
         cmocka_unit_test(times_of_day),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static void offsets_print_in_full(void **state) {
-    (void)state;
+static void offsets_print_in_full(void **) {
     static const char *const cases[][2] = {{"UTC", "2016-05-14 20:14:17+00:00"},
                                            {"+05:30", "2016-05-14 20:14:17+05:30"},
                                            {"-0330", "2016-05-14 20:14:17-03:30"},
@@ -23,8 +22,7 @@ static void offsets_print_in_full(void **state) {
     assert_written(text, kf_put_time(text, (kf_time){0, 0}, &dates), "1970-01-01 02:00:00+02:00");
 }
 
-static void wall_times_at_a_change(void **state) {
-    (void)state;
+static void wall_times_at_a_change(void **) {
     const kf_zone *paris = zone_named("Europe/Paris");
     int64_t skipped = seconds_at("2025-03-30 02:30");
     int64_t repeated = seconds_at("2025-10-26 02:30");
@@ -35,14 +33,13 @@ static void wall_times_at_a_change(void **state) {
     assert_shown(instant, paris, "2025-10-26 02:30:00+02:00");
     assert_true(kf_zone_to_named_instant(paris, repeated, kf_text_of("cet"), &instant));
     assert_shown(instant, paris, "2025-10-26 02:30:00+01:00");
-    assert_shown(kf_zone_highest_wall(paris, instant), NULL, "2025-10-26 02:59:59");
+    assert_shown(kf_zone_highest_wall(paris, instant), nullptr, "2025-10-26 02:59:59");
     assert_false(kf_zone_to_named_instant(paris, repeated + KF_DAY, kf_text_of("CEST"), &instant));
-    assert_false(kf_zone_to_named_instant(NULL, repeated, kf_text_of("CET"), &instant));
-    assert_true(kf_zone_to_instant(NULL, repeated, &instant) && instant == repeated);
+    assert_false(kf_zone_to_named_instant(nullptr, repeated, kf_text_of("CET"), &instant));
+    assert_true(kf_zone_to_instant(nullptr, repeated, &instant) && instant == repeated);
 }
 
-static void other_names_are_wrong_calls(void **state) {
-    (void)state;
+static void other_names_are_wrong_calls(void **) {
     const char *const names[] = {"Europe/Pariss",
                                  "Europe",
                                  "",
@@ -81,14 +78,13 @@ static const kf_zone *load_made(kf_text bytes, const char *more, kf_error *error
 }
 
 static kf_buffer system_file(const char *path) {
-    kf_buffer bytes = {0};
+    kf_buffer bytes = {};
     kf_error error;
     assert_true(kf_file_load(path, &bytes, &error));
     return bytes;
 }
 
-static void every_form_of_closing_rule(void **state) {
-    (void)state;
+static void every_form_of_closing_rule(void **) {
     static const char *const cases[][3] = {
         {"AAA0BBB,J60/0,J300\n", "2024-02-29 23:59:59+00:00", "2024-03-01 01:00:00+01:00"},
         {"AAA0BBB,59/0,300\n", "2024-02-28 23:59:59+00:00", "2024-02-29 01:00:00+01:00"},
@@ -108,8 +104,7 @@ static void every_form_of_closing_rule(void **state) {
     kf_buffer_release(&bytes);
 }
 
-static void a_damaged_file_is_refused_or_stays_consistent(void **state) {
-    (void)state;
+static void a_damaged_file_is_refused_or_stays_consistent(void **) {
     kf_buffer bytes = system_file("/usr/share/zoneinfo/Australia/Lord_Howe");
     kf_error error;
     for (size_t at = 0; at < bytes.size; at += at + 100 < bytes.size ? 7 : 1) {
@@ -129,7 +124,7 @@ static void a_damaged_file_is_refused_or_stays_consistent(void **state) {
     kf_buffer_release(&bytes);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(offsets_print_in_full),
         cmocka_unit_test(wall_times_at_a_change),
@@ -137,5 +132,5 @@ int main(void) {
         cmocka_unit_test(every_form_of_closing_rule),
         cmocka_unit_test(a_damaged_file_is_refused_or_stays_consistent),
     };
-    return cmocka_run_group_tests(tests, NULL, release_zones);
+    return cmocka_run_group_tests(tests, nullptr, release_zones);
 }

@@ -8,16 +8,15 @@
 static kf_arena zone_arena;
 
 /* The teardown of a group of tests. */
-static inline int release_zones(void **state) {
-    (void)state;
+static inline int release_zones(void **) {
     kf_arena_release(&zone_arena);
     return 0;
 }
 
-/* NULL gives no zone. */
+/* Null gives no zone. */
 static inline const kf_zone *zone_named(const char *name) {
     kf_error error;
-    const kf_zone *zone = name ? kf_zone_load(name, &zone_arena, &error) : NULL;
+    const kf_zone *zone = name ? kf_zone_load(name, &zone_arena, &error) : nullptr;
     if (name && !zone)
         fail_msg("%s", error.message);
     return zone;
@@ -29,9 +28,9 @@ static inline int64_t seconds_at(const char *text) {
     return time.seconds;
 }
 
-/* NULL gives no length. */
+/* Null gives no length. */
 static inline kf_length length_of(const char *text) {
-    kf_length length = {0};
+    kf_length length = {};
     assert_true(!text || kf_length_parse(kf_text_of(text), &length));
     return length;
 }

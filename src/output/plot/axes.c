@@ -96,7 +96,7 @@ void kf_axes_name_values(kf_script *script, const kf_trace *trace, const char *a
 }
 
 void kf_axes_set_time(kf_script *script, const kf_chart *chart, double from, double to) {
-    enum { MONTH = 2629746 };
+    enum { MONTH = 2'629'746 };
     static const struct {
         int unit, multiples[8];
         const char *format;
@@ -108,7 +108,7 @@ void kf_axes_set_time(kf_script *script, const kf_chart *chart, double from, dou
                   {12 * MONTH, {1, 2, 5, 10, 20, 50, 200, 2000}, "%Y"}};
     double most_marks = kf_script_is_text(script) ? script->text_columns / 14.0 : 9;
     double least = KF_MAX((to - from) / most_marks, KF_MIN(0.9 * chart->period_seconds, 12.0 * MONTH)), step = 0;
-    const char *format = NULL;
+    const char *format = nullptr;
     for (size_t i = 0; i < KF_COUNT(SCALES) && step < least; i++) {
         format = SCALES[i].format;
         for (size_t j = 0; j < KF_COUNT(SCALES[i].multiples) && SCALES[i].multiples[j] && step < least; j++)

@@ -26,7 +26,7 @@ static void add_trace(kf_chart *chart, const kf_result_column *column, int role)
 }
 
 static void add_panel(kf_chart *chart, const kf_result_column *first) {
-    const kf_result_column *end = chart->columns.items + chart->columns.count, *low = NULL, *high = NULL;
+    const kf_result_column *end = chart->columns.items + chart->columns.count, *low = nullptr, *high = nullptr;
     for (const kf_result_column *column = first; column < end; column++) {
         if (measures(column, first->measure) && (chart->rank || is_statistic(column, "min")) && !low)
             low = column;
@@ -59,7 +59,7 @@ static const kf_result_column *first_of_kind(const kf_chart *chart, kf_cell_kind
     for (size_t i = 0; i < chart->columns.count; i++)
         if (chart->columns.items[i].kind == kind)
             return &chart->columns.items[i];
-    return NULL;
+    return nullptr;
 }
 
 bool kf_chart_init(kf_chart *chart, kf_error *error) {
@@ -120,7 +120,7 @@ static bool begin_key(kf_chart *chart, kf_error *error) {
     if (number % chart->stride)
         return true;
     kf_series *series = &chart->series[chart->series_count++];
-    *series = (kf_series){0};
+    *series = (kf_series){};
     for (size_t i = 0; i < chart->trace_count; i++)
         series->curves[i].merge = merge_of(&chart->traces[i]);
     kf_buffer_add(&series->label, chart->key.data, KF_MIN(chart->key.size, (size_t)8 * KF_LABEL_WIDTH));
@@ -179,7 +179,7 @@ bool kf_chart_add(kf_chart *chart, const kf_cell *row, kf_error *error) {
         return false;
     if ((chart->keys - 1) % chart->stride)
         return true;
-    kf_stamp stamp = {0};
+    kf_stamp stamp = {};
     if (chart->period) {
         kf_text label = text_in(chart, row, chart->period);
         if (kf_parse_time(&label, 1, &(kf_time_style){KF_TIME_DIGITS}, &stamp) != KF_TIME_OK)

@@ -30,7 +30,7 @@ typedef struct {
     double period_seconds;
     size_t most_series;
 
-    const kf_result_column *period, *rank; /* or NULL */
+    const kf_result_column *period, *rank; /* or null */
     kf_cell_kind label_kind;               /* of the columns that tell series apart */
     kf_trace traces[KF_MOST_TRACES];       /* a panel's first is a line; a band's low comes just before its high */
     size_t trace_count, panel_count;

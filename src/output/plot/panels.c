@@ -113,7 +113,7 @@ static void draw_lines(kf_script *script, const kf_chart *chart, size_t first, s
                 continue;
             add_line(script, &chart->series[i].curves[trace], i, trace - first);
             add_legend(script, kf_buffer_text(&chart->series[i].label),
-                       has_several_lines(chart, first, end) ? chart->traces[trace].column->statistic : NULL);
+                       has_several_lines(chart, first, end) ? chart->traces[trace].column->statistic : nullptr);
         }
     }
 }
@@ -130,7 +130,7 @@ static void draw_ranking(kf_script *script, const kf_chart *chart, size_t first,
         const kf_curve *marked = is_merged ? lows + 1 : leaders;
         kf_script_command(script, " notitle,$d%d using 1:2", add_curve(script, marked, marked));
         add_mark(script, TEXT_MARKS[i], is_merged ? "0.5" : "1.2", i);
-        add_legend(script, kf_buffer_text(&chart->series[i].label), NULL);
+        add_legend(script, kf_buffer_text(&chart->series[i].label), nullptr);
     }
 }
 
@@ -179,7 +179,7 @@ static void draw_dots(kf_script *script, const kf_chart *chart, size_t first, si
         kf_script_command(script, "$d%d using 1:2", block);
         add_mark(script, TEXT_MARKS[trace - first], "1.2", trace - first);
         add_legend(script, kf_text_of(""),
-                   has_several_lines(chart, first, end) ? chart->traces[trace].column->statistic : NULL);
+                   has_several_lines(chart, first, end) ? chart->traces[trace].column->statistic : nullptr);
     }
 }
 

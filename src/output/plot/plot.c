@@ -51,12 +51,12 @@ static bool open_picture(kf_plot *plot, const char *path, kf_error *error) {
 kf_plot *kf_plot_new(const char *path, kf_result_columns columns, int64_t period_seconds, kf_error *error) {
     kf_plot *plot = KF_NEW(kf_plot, 1, error);
     if (!plot)
-        return NULL;
+        return nullptr;
     plot->chart.columns = columns;
     plot->chart.period_seconds = (double)period_seconds;
     if (!kf_chart_init(&plot->chart, error) || !open_picture(plot, path, error)) {
         kf_plot_free(plot);
-        return NULL;
+        return nullptr;
     }
     bool labels_all = kf_script_is_text(&plot->script) || !plot->chart.period;
     plot->chart.most_series = labels_all ? MOST_LABELLED_SERIES : KF_MOST_SERIES;
@@ -75,7 +75,7 @@ static void draw_nothing(kf_script *script) {
 
 /* gnuplot pads every line of text to the full width. */
 static bool write_trimmed(kf_draft *draft, kf_text picture, kf_error *error) {
-    kf_buffer trimmed = {0};
+    kf_buffer trimmed = {};
     for (kf_text line; kf_text_split(&picture, '\n', &line);) {
         while (line.size && line.data[line.size - 1] == ' ')
             line.size--;
@@ -98,7 +98,7 @@ bool kf_plot_draw(kf_plot *plot, kf_error *error) {
         kf_draw_over_time(&plot->script, chart);
     else
         kf_draw_by_key(&plot->script, chart);
-    kf_buffer picture = {0};
+    kf_buffer picture = {};
     bool ok = kf_script_run(&plot->script, &picture, error) &&
               (kf_script_is_text(&plot->script) ? write_trimmed : kf_draft_write)(&plot->draft,
                                                                                   kf_buffer_text(&picture), error);

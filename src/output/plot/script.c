@@ -67,8 +67,8 @@ void kf_script_add_number(kf_buffer *out, double number) {
 }
 
 bool kf_script_run(kf_script *script, kf_buffer *picture, kf_error *error) {
-    static char *const GNUPLOT[] = {"gnuplot", "--default-settings", NULL};
-    kf_buffer all = {0};
+    static char *const GNUPLOT[] = {"gnuplot", "--default-settings", nullptr};
+    kf_buffer all = {};
     kf_buffer_printf(&all, "$text << END\n");
     kf_buffer_add_text(&all, kf_buffer_text(&script->texts));
     kf_buffer_printf(&all, "END\nt(i) = $text[i][2:*]\n");

@@ -67,7 +67,7 @@ kf_look kf_cell_classify(const kf_rules *rules, kf_text cell, kf_text *unit) {
         *unit = number.unit;
     if (verdict != KF_NUMBER_INVALID)
         return KF_LOOKS_NUMBER;
-    if (is_date(cell, NULL))
+    if (is_date(cell, nullptr))
         return KF_LOOKS_DATE;
     return kf_is_time_of_day(cell) ? KF_LOOKS_CLOCK : KF_LOOKS_TEXT;
 }

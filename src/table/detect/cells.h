@@ -14,7 +14,7 @@ typedef enum {
     KF_LOOKS
 } kf_look;
 
-/* Start from {0}. The items last until the next row is read. */
+/* Start from {}. The items last until the next row is read. */
 typedef struct {
     const kf_rules *rules;
     kf_text *items;

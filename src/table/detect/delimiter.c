@@ -88,7 +88,7 @@ static bool holds(kf_text text, char delimiter) {
 bool kf_survey_choose_delimiter(kf_survey *survey, kf_excerpt excerpt, kf_error *error) {
     static const char preferred[] = {'\t', ';', '|', ',', ' ', '\t'}; /* the last stands for a single column */
     kf_dialect dialect = survey->source->dialect;
-    merit best = {0};
+    merit best = {};
     for (size_t i = 0; i < sizeof preferred; i++) {
         dialect.delimiter = preferred[i];
         excerpt.is_one_column = i + 1 == sizeof preferred;

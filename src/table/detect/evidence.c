@@ -126,7 +126,7 @@ static void count_bare_number(kf_evidence *evidence, kf_text cell, size_t digits
 static void add_time(kf_evidence *evidence, const kf_cell_row *cells, const kf_place *place, uint64_t line) {
     const char *format = cells->rules->input->time_format;
     kf_time_style style = {format ? KF_TIME_FORMATTED : KF_TIME_DIGITS, KF_ORDER_UNKNOWN, format};
-    kf_text texts[KF_MAX_TIME_COLUMNS] = {{0}};
+    kf_text texts[KF_MAX_TIME_COLUMNS] = {{}};
     for (size_t i = 0; i < place->count; i++) {
         texts[i] = cells->items[place->columns[i]];
         if (kf_rules_is_missing(cells->rules, texts[i]))

@@ -20,7 +20,7 @@ typedef struct {
 
 enum { KF_LONGEST_UNIT = 47, KF_UNITS_COUNTED = 4 };
 
-/* Start from {0}. */
+/* Start from {}. */
 typedef struct {
     uint64_t votes[KF_CONTRADICTED]; /* for each answer; the first counts the doubts */
     uint8_t first_answer;

@@ -54,7 +54,7 @@ static bool name_field(kf_planner *planner, size_t index, const char *word, size
     (void)snprintf(numbered, sizeof numbered, "%s%.0zu", word, number);
     if (!field->name)
         field->name = kf_arena_copy(&planner->plan->arena, name.size && is_text ? name : kf_text_of(numbered), error);
-    return field->name != NULL;
+    return field->name != nullptr;
 }
 
 static bool name_by_column(kf_planner *planner, size_t index, bool is_printed, kf_error *error) {
@@ -71,7 +71,7 @@ static bool add_named(kf_planner *planner, kf_names names, kf_kind kind, const c
 
 static bool add_inferred(kf_planner *planner, kf_reading_role role, kf_kind kind, size_t *index, kf_error *error) {
     const kf_survey *model = &planner->model;
-    kf_binding binding = {kf_role_option(role), {0}, role, planner->inferred.places[role]};
+    kf_binding binding = {kf_role_option(role), {}, role, planner->inferred.places[role]};
     bool has_one_name = kind != KF_TIME || model->names_spans;
     if (kind == KF_TEXT)
         binding.place.count = KF_MIN(binding.place.count, 1);
@@ -195,7 +195,7 @@ static bool choose_keys(kf_planner *planner, kf_error *error) {
         if (!ok)
             return false;
     }
-    return keys != NULL;
+    return keys != nullptr;
 }
 
 static bool choose_values(kf_planner *planner, kf_need need, kf_error *error) {
@@ -210,7 +210,7 @@ static bool choose_values(kf_planner *planner, kf_need need, kf_error *error) {
             return false;
         planner->fields[values[i].field].is_value = true;
     }
-    return values != NULL;
+    return values != nullptr;
 }
 
 static bool order_by_role(kf_planner *planner, kf_reading_role role, kf_text *name, kf_kind kind, size_t *field,
@@ -256,7 +256,7 @@ static bool choose_wanted(kf_planner *planner, const kf_wanted *wanted, kf_uses 
                         name_by_column(planner, items[i].field, wanted->kind != KF_NUMBER, error)))
             return false;
     }
-    return items != NULL;
+    return items != nullptr;
 }
 
 static bool list_headings(kf_planner *planner, kf_error *error) {
@@ -271,7 +271,7 @@ static bool list_headings(kf_planner *planner, kf_error *error) {
             return false;
     }
     planner->plan->headings = headings;
-    return headings != NULL;
+    return headings != nullptr;
 }
 
 static bool choose_roles(kf_planner *planner, kf_error *error) {
@@ -336,5 +336,5 @@ bool kf_planner_choose_fields(kf_planner *planner, kf_error *error) {
         return false;
     planner->fields = (kf_field *)(void *)kf_arena_copy(&plan->arena, kf_buffer_text(&planner->field_store), error);
     plan->fields = planner->fields;
-    return plan->fields != NULL;
+    return plan->fields != nullptr;
 }

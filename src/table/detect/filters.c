@@ -63,8 +63,8 @@ static bool parse_operands(kf_planner *planner, kf_text operand, kf_filter *filt
         return kf_wrong_call(error, "--where: @file takes = or != only");
     size_t count = compares ? 1 : kf_count_bytes(operand, '|') + 1;
     kf_text *texts = KF_ARENA_NEW(arena, kf_text, count, error);
-    kf_decimal *numbers = texts ? KF_ARENA_NEW(arena, kf_decimal, count, error) : NULL;
-    operand.data = numbers ? kf_arena_copy(arena, operand, error) : NULL;
+    kf_decimal *numbers = texts ? KF_ARENA_NEW(arena, kf_decimal, count, error) : nullptr;
+    operand.data = numbers ? kf_arena_copy(arena, operand, error) : nullptr;
     if (!operand.data)
         return false;
     *filter = (kf_filter){filter->field, filter->test, texts, numbers, count};
@@ -91,5 +91,5 @@ bool kf_planner_parse_filters(kf_planner *planner, kf_error *error) {
     }
     planner->plan->filters = filters;
     planner->plan->filter_count = filters ? where.count : 0;
-    return filters != NULL;
+    return filters != nullptr;
 }

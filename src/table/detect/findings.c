@@ -94,9 +94,9 @@ static bool check_whole_rows(const kf_survey *survey, const kf_survey *model, kf
 static uint8_t find_mark_elsewhere(kf_survey *survey) {
     const kf_outline *outline = &survey->outline;
     const kf_profile *columns = kf_survey_columns(survey);
-    kf_evidence evidence = {0};
+    kf_evidence evidence = {};
     for (size_t i = outline->first; i < outline->count; i++) {
-        const kf_cell_row *cells = kf_outline_is_row(outline, i) ? kf_outline_read(outline, i) : NULL;
+        const kf_cell_row *cells = kf_outline_is_row(outline, i) ? kf_outline_read(outline, i) : nullptr;
         for (size_t column = 0; cells && column < outline->width; column++)
             if (columns[column].kind == KF_LOOKS_NUMBER && !columns[column].counts[KF_LOOKS_TEXT])
                 kf_evidence_add_mark(&evidence, cells->items[column]);
@@ -164,10 +164,10 @@ static entry *look_up(census *all, kf_text key, kf_error *error) {
         if (kf_text_equal(known->key, key))
             return known;
     entry *added = KF_ARENA_NEW(&planner->arena, entry, 1, error);
-    key.data = added ? kf_arena_copy(&planner->arena, key, error) : NULL;
+    key.data = added ? kf_arena_copy(&planner->arena, key, error) : nullptr;
     if (!key.data)
-        return NULL;
-    *added = (entry){*bucket, key, NULL};
+        return nullptr;
+    *added = (entry){*bucket, key, nullptr};
     return *bucket = added;
 }
 
@@ -175,7 +175,7 @@ static kf_pool *find_pool(surveyor *worker, kf_error *error) {
     entry *found = look_up(worker->all, (kf_text){worker->key.data, worker->pool_key_size}, error);
     if (found && !found->value)
         found->value = KF_ARENA_NEW(&worker->all->planner->arena, kf_pool, 1, error);
-    return found ? found->value : NULL;
+    return found ? found->value : nullptr;
 }
 
 static kf_finding *new_finding(surveyor *worker, kf_error *error) {
@@ -185,16 +185,16 @@ static kf_finding *new_finding(surveyor *worker, kf_error *error) {
     kf_finding made = worker->draft;
     kf_text header = worker->survey->header;
     header.data = kf_arena_copy(arena, header, error);
-    made.pool = header.data ? find_pool(worker, error) : NULL;
-    made.places = made.pool ? KF_ARENA_NEW(arena, kf_place, field_count, error) : NULL;
-    made.spellings = made.places ? KF_ARENA_NEW(&planner->arena, kf_column_spelling, field_count, error) : NULL;
-    kf_finding *finding = made.spellings ? KF_ARENA_NEW(arena, kf_finding, 1, error) : NULL;
+    made.pool = header.data ? find_pool(worker, error) : nullptr;
+    made.places = made.pool ? KF_ARENA_NEW(arena, kf_place, field_count, error) : nullptr;
+    made.spellings = made.places ? KF_ARENA_NEW(&planner->arena, kf_column_spelling, field_count, error) : nullptr;
+    kf_finding *finding = made.spellings ? KF_ARENA_NEW(arena, kf_finding, 1, error) : nullptr;
     for (size_t i = 0; finding && i < field_count; i++) {
         made.places[i] = worker->places[i];
         made.spellings[i].verdict = kf_evidence_judge(&worker->evidence[i], &made.places[i], &planner->rules);
         made.spellings[i].unit = kf_arena_copy(arena, kf_text_of(kf_evidence_unit(&worker->evidence[i])), error);
         if (!made.spellings[i].unit)
-            return NULL;
+            return nullptr;
     }
     made.layout = (kf_layout){worker->survey->outline.width, made.places, header};
     if (finding)
@@ -207,7 +207,7 @@ static kf_finding *share_finding(surveyor *worker, kf_error *error) {
     entry *found = look_up(worker->all, kf_buffer_text(&worker->key), error);
     if (found && !found->value)
         found->value = new_finding(worker, error);
-    kf_finding *finding = found ? found->value : NULL;
+    kf_finding *finding = found ? found->value : nullptr;
     for (size_t i = 0; finding && i < worker->all->planner->plan->field_count; i++) {
         finding->spellings[i].numbers += worker->evidence[i].numbers;
         finding->spellings[i].with_unit += worker->evidence[i].with_unit;
@@ -236,8 +236,8 @@ static bool survey_source(surveyor *worker, size_t index, kf_error *error) {
     kf_file_facts *facts = &planner->files[index];
     facts->titles = survey->titles;
     facts->descriptions = survey->descriptions;
-    facts->finding = kf_buffer_check(&worker->key, error) ? share_finding(worker, error) : NULL;
-    return facts->finding != NULL;
+    facts->finding = kf_buffer_check(&worker->key, error) ? share_finding(worker, error) : nullptr;
+    return facts->finding != nullptr;
 }
 
 /* Records how the last source went, and takes the next. */
@@ -253,13 +253,12 @@ static bool claim(census *all, const kf_error *failure, size_t *source) {
     return is_claimed;
 }
 
-static void survey_sources(void *context, size_t number) {
-    (void)number;
+static void survey_sources(void *context, size_t) {
     surveyor worker = {.all = context};
     size_t field_count = worker.all->planner->plan->field_count, source = 0;
     worker.places = KF_NEW(kf_place, field_count, &worker.error);
     worker.evidence = KF_NEW(kf_evidence, field_count, &worker.error);
-    for (bool ok = true; claim(worker.all, ok ? NULL : &worker.error, &source);)
+    for (bool ok = true; claim(worker.all, ok ? nullptr : &worker.error, &source);)
         ok = worker.places && worker.evidence && survey_source(&worker, source, &worker.error);
     kf_free(worker.places);
     kf_free(worker.evidence);
@@ -271,7 +270,7 @@ bool kf_planner_survey_all(kf_planner *planner, kf_error *error) {
     size_t count = planner->plan->source_count;
     census all = {.planner = planner, .lock = KF_LOCK_INIT, .failed = count, .error = error};
     all.buckets = KF_ARENA_NEW(&planner->arena, entry *, count, error);
-    planner->files = all.buckets ? KF_ARENA_NEW(&planner->arena, kf_file_facts, count, error) : NULL;
+    planner->files = all.buckets ? KF_ARENA_NEW(&planner->arena, kf_file_facts, count, error) : nullptr;
     if (!planner->files)
         return false;
     /* Opening a file elsewhere takes long enough to be worth a thread. */

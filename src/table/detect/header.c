@@ -49,7 +49,7 @@ static void compare_cell(const kf_rules *rules, const kf_profile *column, kf_tex
 }
 
 static comparison compare_line(const kf_outline *outline, size_t line) {
-    comparison result = {0};
+    comparison result = {};
     if (!outline->lines[line].fields)
         return result;
     const kf_cell_row *cells = kf_outline_read(outline, line);
@@ -206,7 +206,7 @@ static bool is_prose(const kf_outline *outline, size_t line) {
     if (outline->dialect.delimiter == ' ' || outline->width == 1)
         return outline->lines[line].text.size < 2 || outline->lines[line].text.data[1] == ' ';
     kf_text first = kf_outline_read(outline, line)->items[0];
-    return memchr(first.data, ' ', first.size) != NULL;
+    return memchr(first.data, ' ', first.size) != nullptr;
 }
 
 /* `Daily report,,`, as a spreadsheet saves it. */
@@ -227,7 +227,7 @@ static bool could_be_header(const kf_outline *outline, size_t line) {
 
 static bool is_spaced(const kf_outline *outline, size_t line) {
     kf_text text = outline->lines[line].text;
-    return memmem(text.data, text.size, (char[]){outline->dialect.delimiter, ' '}, 2) != NULL;
+    return memmem(text.data, text.size, (char[]){outline->dialect.delimiter, ' '}, 2) != nullptr;
 }
 
 static bool has_gap_between(const kf_outline *outline, size_t earlier, size_t later) {

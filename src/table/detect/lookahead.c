@@ -36,7 +36,7 @@ static size_t add_rows(scout *ahead, uint64_t *lines) {
     kf_text rest = kf_buffer_text(&sample->bytes);
     size_t size = 0;
     while (rest.size) {
-        kf_row row = kf_split_row(&rest, dialect, NULL, 0);
+        kf_row row = kf_split_row(&rest, dialect, nullptr, 0);
         if (!row.has_end && !sample->is_complete)
             break;
         kf_cell_row_read(&ahead->cells, row.text, dialect);

@@ -27,7 +27,7 @@ static bool equal_in_any_case(kf_text a, kf_text b) {
 }
 
 static matches find_matches(const kf_survey *survey, kf_text name, bool (*equal)(kf_text, kf_text)) {
-    matches found = {0};
+    matches found = {};
     for (size_t i = 0; survey->names && name.size && i < survey->outline.width; i++)
         if (equal(survey->names[i], name) && found.count++ < 2)
             *(found.count == 1 ? &found.first : &found.second) = i;
@@ -60,7 +60,7 @@ const char *kf_survey_take_suffix(const kf_survey *survey, kf_text *name) {
             *name = kf_text_trim(kf_text_between(name->data, colon));
             return suffixes[i];
         }
-    return NULL;
+    return nullptr;
 }
 
 /* The longest header name that the list starts with, or else what stands before its first comma. */
@@ -74,7 +74,7 @@ static kf_text take_name(const kf_survey *survey, kf_text *rest) {
             break;
     }
     kf_text name = kf_text_trim(kf_text_between(rest->data, cut));
-    *rest = cut < end ? kf_text_between(cut + 1, end) : (kf_text){0};
+    *rest = cut < end ? kf_text_between(cut + 1, end) : (kf_text){};
     return name;
 }
 
@@ -89,7 +89,7 @@ bool kf_survey_split_names(const kf_survey *survey, kf_list arguments, kf_arena 
     for (size_t i = 0; names->items && i < arguments.count; i++)
         for (kf_text rest = kf_text_of(arguments.items[i]); rest.data;)
             names->items[names->count++] = take_name(survey, &rest);
-    return names->items != NULL;
+    return names->items != nullptr;
 }
 
 bool kf_survey_hint_columns(const kf_survey *survey, const char *lead, kf_error *error) {
@@ -113,11 +113,11 @@ bool kf_survey_hint_columns(const kf_survey *survey, const char *lead, kf_error 
 
 /* A few edits away, or the only one that starts with what was typed. */
 static const kf_text *find_near_miss(const kf_survey *survey, kf_text name) {
-    const kf_text *nearest = NULL, *longer = NULL;
+    const kf_text *nearest = nullptr, *longer = nullptr;
     size_t least = (name.size + 3) / 4, longer_count = 0;
     for (const kf_text *other = survey->names; other < survey->names + survey->outline.width; other++) {
         size_t distance = kf_text_distance(name, *other);
-        if (distance <= least - (nearest != NULL) && distance < KF_MIN(name.size, other->size))
+        if (distance <= least - (nearest != nullptr) && distance < KF_MIN(name.size, other->size))
             nearest = other, least = distance;
         if (name.size && other->size > name.size && equal_in_any_case((kf_text){other->data, name.size}, name))
             longer = other, longer_count++;

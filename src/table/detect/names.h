@@ -14,7 +14,7 @@ bool kf_survey_has_name(const kf_survey *survey, kf_text name);
 bool kf_survey_names_one(const kf_survey *survey, kf_text name);
 /* `@hour`, unless the header has such a name, as keyfold's own output may. */
 bool kf_survey_is_derived(const kf_survey *survey, kf_text name);
-/* Takes `:desc`, `:asc`, `:num` or `:text` off a name, and returns the word, or NULL. */
+/* Takes `:desc`, `:asc`, `:num` or `:text` off a name, and returns the word, or null. */
 const char *kf_survey_take_suffix(const kf_survey *survey, kf_text *name);
 /* Cuts an option's arguments at their commas, but not a header name that holds one. The names view the arguments. */
 bool kf_survey_split_names(const kf_survey *survey, kf_list arguments, kf_arena *arena, kf_names *names,

@@ -102,7 +102,7 @@ bool kf_planner_give_notes(const kf_planner *planner, kf_error *error) {
     static void (*const notes[])(const kf_planner *, kf_buffer *) = {note_titles, note_descriptions, note_no_rows,
                                                                      note_roles, note_epoch};
     const kf_settings *settings = planner->settings;
-    kf_buffer line = {0};
+    kf_buffer line = {};
     for (size_t i = 0; settings->note && i < KF_COUNT(notes); i++) {
         line.size = 0;
         notes[i](planner, &line);

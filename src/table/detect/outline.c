@@ -47,14 +47,14 @@ static bool is_comment(const kf_outline *outline, kf_text text) {
  * show what the file is like. */
 static bool take_row(kf_text *rest, bool is_complete, kf_dialect dialect, kf_row *row) {
     kf_text start = *rest;
-    *row = kf_split_row(rest, dialect, NULL, 0);
+    *row = kf_split_row(rest, dialect, nullptr, 0);
     bool is_too_long = row->text.size > KF_MAX_ROW;
     if (!row->has_end && !is_complete && !is_too_long)
         return false;
     if (row->unclosed || is_too_long) {
         bool is_unclosed = row->unclosed || row->lines > 1;
         *rest = start;
-        *row = kf_split_row(rest, (kf_dialect){'\0', dialect.line_end}, NULL, 0);
+        *row = kf_split_row(rest, (kf_dialect){'\0', dialect.line_end}, nullptr, 0);
         row->unclosed = is_unclosed && row->text.size <= KF_MAX_ROW;
         row->fields = 0;
     }
@@ -64,7 +64,7 @@ static bool take_row(kf_text *rest, bool is_complete, kf_dialect dialect, kf_row
 static bool list_lines(kf_outline *outline, kf_excerpt excerpt, kf_error *error) {
     size_t cut_count = outline->cells->rules->cut_count, counted = 0;
     kf_text rest = excerpt.text;
-    kf_line line = {0};
+    kf_line line = {};
     kf_row row;
     outline->line_store.size = outline->count = 0;
     while (rest.size && counted < excerpt.most_lines && outline->count < MOST_LISTED &&
@@ -96,7 +96,7 @@ static bool is_column_format(kf_text cell) {
 }
 
 static bool has_unit(const kf_cell_row *cells) {
-    kf_text unit = {0};
+    kf_text unit = {};
     for (size_t i = 0; i < cells->count && !unit.size; i++)
         (void)kf_cell_classify(cells->rules, cells->items[i], &unit);
     return unit.size > 0;
@@ -142,7 +142,7 @@ static bool outvotes(const ballot *a, const ballot *b) {
 
 static size_t count_votes(const kf_outline *outline, ballot *ballots, size_t count) {
     qsort(ballots, count, sizeof *ballots, compare_ballots);
-    ballot best = {0};
+    ballot best = {};
     for (size_t start = 0, end = 0; start < count; start = end) {
         ballot total = ballots[start];
         for (; end < count && ballots[end].width == total.width; end++) {

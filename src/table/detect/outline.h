@@ -5,7 +5,7 @@
 
 #include "table/detect/cells.h"
 
-#define KF_NO_LINE SIZE_MAX
+constexpr size_t KF_NO_LINE = SIZE_MAX;
 
 /* Blank lines are not listed. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     bool has_own_clock; /* a date of it leaves no room for a time of day in the next column */
 } kf_profile;
 
-/* Start from {0}. It can be used again, and keeps its buffers. */
+/* Start from {}. It can be used again, and keeps its buffers. */
 typedef struct {
     kf_dialect dialect;
     kf_cell_row *cells;

@@ -4,12 +4,12 @@
 #include "base/machine.h"
 
 /* A sample at its largest, with its outlines and the part of a decoder's window that it fills. */
-#define SURVEY_MEMORY (16 * KF_MIB)
+constexpr size_t SURVEY_MEMORY = 16 * KF_MIB;
 
 static bool list_sources(kf_plan *plan, const kf_path *paths, size_t count, kf_error *error) {
     plan->time = KF_NO_FIELD;
     plan->layouts = KF_ARENA_NEW(&plan->arena, const kf_layout *, count, error);
-    plan->sources = plan->layouts ? KF_ARENA_NEW(&plan->arena, kf_source, count, error) : NULL;
+    plan->sources = plan->layouts ? KF_ARENA_NEW(&plan->arena, kf_source, count, error) : nullptr;
     if (!plan->sources)
         return false;
     plan->source_count = count;

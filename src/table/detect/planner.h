@@ -22,7 +22,7 @@ typedef struct {
     kf_place place;       /* in the model */
 } kf_binding;
 
-#define KF_NO_SOURCE SIZE_MAX
+constexpr size_t KF_NO_SOURCE = SIZE_MAX;
 
 /* Files with the same dialect, width and header. */
 typedef struct {

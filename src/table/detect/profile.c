@@ -119,7 +119,7 @@ void kf_outline_profile(kf_outline *outline, size_t from, size_t most, bool look
     }
     for (size_t i = 0; i < outline->width; i++)
         outline->columns[i].kind = judge_kind(&outline->columns[i]);
-    const kf_text *cells = example == KF_NO_LINE ? NULL : kf_outline_read(outline, example)->items;
+    const kf_text *cells = example == KF_NO_LINE ? nullptr : kf_outline_read(outline, example)->items;
     for (size_t i = 0; i < outline->width; i += outline->columns[i].span)
         outline->columns[i].span = cells ? find_span(outline, i, cells) : 1;
     join_last_word(outline, from);

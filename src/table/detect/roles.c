@@ -136,7 +136,7 @@ static bool is_bad_value(const inference *state, const item *column) {
 
 /* Sets the key and the value if the first `count` items are one of the layouts. */
 static bool match_layout(const inference *state, size_t count, kf_roles *roles) {
-    const item *items = state->items, *key = NULL, *time = NULL;
+    const item *items = state->items, *key = nullptr, *time = nullptr;
     if (count < 2 || count > WIDEST_LAYOUT)
         return false;
     if (can_play(state, &items[count - 2], KF_AS_TIME))
@@ -150,7 +150,7 @@ static bool match_layout(const inference *state, size_t count, kf_roles *roles) 
             return false;
     }
     roles->places[KF_AS_VALUE] = items[count - 1].place;
-    roles->has_timed_layout = time != NULL;
+    roles->has_timed_layout = time != nullptr;
     if (key && !state->survey->cells.rules->input->no_key)
         roles->places[KF_AS_KEY] = key->place;
     return true;

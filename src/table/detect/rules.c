@@ -50,7 +50,7 @@ static bool parse_cuts(kf_rules *rules, kf_plan *plan, kf_error *error) {
             return kf_wrong_call(error, "--fixed: '%s' is not a range of bytes", KF_SHOW(piece)) ||
                    kf_hint(error, "give each column's first and last byte, counted from 1: --fixed 5-10,16-27");
     plan->cuts = cuts;
-    return cuts != NULL;
+    return cuts != nullptr;
 }
 
 static bool parse_spellings(kf_rules *rules, kf_error *error) {
@@ -92,7 +92,7 @@ static bool parse_missing(const kf_rules *rules, kf_plan *plan, kf_error *error)
     for (size_t i = 0; i < lists.count; i++)
         most += count_pieces(lists.items[i]);
     kf_text *words = KF_ARENA_NEW(&plan->arena, kf_text, most, error);
-    kf_decimal *numbers = words ? KF_ARENA_NEW(&plan->arena, kf_decimal, most, error) : NULL;
+    kf_decimal *numbers = words ? KF_ARENA_NEW(&plan->arena, kf_decimal, most, error) : nullptr;
     for (size_t i = 0; numbers && i < lists.count; i++) {
         const char *list = kf_arena_copy(&plan->arena, kf_text_of(lists.items[i]), error);
         if (!list)
@@ -107,7 +107,7 @@ static bool parse_missing(const kf_rules *rules, kf_plan *plan, kf_error *error)
     }
     plan->missing_words = words;
     plan->missing_numbers = numbers;
-    return numbers != NULL;
+    return numbers != nullptr;
 }
 
 bool kf_rules_is_missing(const kf_rules *rules, kf_text cell) {
@@ -163,7 +163,7 @@ static bool parse_bound(const kf_rules *rules, bool is_end, kf_time *bound, kf_e
     const kf_zone *zone = rules->plan->clock.zone;
     kf_text text = kf_text_trim(kf_text_of(typed));
     kf_stamp stamp;
-    kf_time_verdict verdict = kf_parse_time(&text, 1, &(kf_time_style){KF_TIME_DIGITS, rules->order, NULL}, &stamp);
+    kf_time_verdict verdict = kf_parse_time(&text, 1, &(kf_time_style){KF_TIME_DIGITS, rules->order, nullptr}, &stamp);
     if (verdict == KF_TIME_AMBIGUOUS)
         return kf_wrong_call(error, "%s: '%s' may have the day or the month first", option, KF_SHOW(text)) ||
                kf_hint(error, "write it like 2016-05-14, or add --date-order");

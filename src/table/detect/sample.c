@@ -17,10 +17,10 @@ static kf_stream *open_stream(kf_source *source, const kf_access *access, kf_err
     kf_file file = kf_file_borrow(STDIN_FILENO, kf_source_name(source));
     if (opener ? !opener->open(opener->context, path, &file, error)
                : !is_borrowed && !kf_file_open(&file, path->name, error))
-        return NULL;
+        return nullptr;
     kf_stream *stream = kf_stream_new(file, &access->options, error);
     if (!stream)
-        return NULL;
+        return nullptr;
     bool is_regular = path->info.kind == KF_REGULAR && !is_borrowed;
     /* A file under /proc holds text although its size is 0. */
     source->is_plain = is_regular && path->info.size && !kf_stream_compression(stream) && !access->options.encoding;
@@ -35,7 +35,7 @@ bool kf_sample_open(kf_sample *sample, kf_source *source, const kf_access *acces
     sample->bytes.size = 0;
     *sample = (kf_sample){.source = source, .bytes = sample->bytes};
     sample->stream = source->stream ? source->stream : open_stream(source, access, error);
-    return sample->stream != NULL;
+    return sample->stream != nullptr;
 }
 
 bool kf_sample_fill(kf_sample *sample, size_t size, kf_error *error) {
@@ -145,7 +145,7 @@ void kf_sample_close(kf_sample *sample) {
         kf_stream_rewind(sample->stream, true);
     else
         kf_stream_free(sample->stream);
-    sample->stream = NULL;
+    sample->stream = nullptr;
 }
 
 void kf_sample_release(kf_sample *sample) {

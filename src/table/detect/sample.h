@@ -10,7 +10,7 @@ typedef struct {
     const kf_opener *opener;
 } kf_access;
 
-/* Start from {0}. One sample serves file after file, and keeps its buffer. */
+/* Start from {}. One sample serves file after file, and keeps its buffer. */
 typedef struct {
     kf_source *source;
     kf_stream *stream;

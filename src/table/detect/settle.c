@@ -23,6 +23,7 @@ typedef struct {
     consensus *fields;
     kf_evidence *evidence; /* from reading ahead */
     bool *is_seen;         /* each field, in any pool */
+    size_t doubted;        /* the field that is being refused */
 } council;
 
 static uint8_t given_answer(const kf_rules *rules, const kf_field *field) {
@@ -125,11 +126,12 @@ static bool hear_lookahead(council *state, size_t field, kf_error *error) {
     agreed->form = verdict.form;
     const char *unit = kf_arena_copy(&planner->plan->arena, kf_text_of(kf_evidence_unit(evidence)), error);
     first->spellings[field] = (kf_column_spelling){verdict, unit, evidence->numbers, evidence->with_unit};
-    return unit != NULL;
+    return unit != nullptr;
 }
 
 static bool has_found_doubt(void *context) {
-    return ((const kf_evidence *)context)->votes[KF_UNDECIDED] > 0;
+    const council *state = context;
+    return state->evidence[state->doubted].votes[KF_UNDECIDED] > 0;
 }
 
 /* Findings hold no lines, so the file is read again for the first row in doubt. */
@@ -138,7 +140,8 @@ static bool refuse_doubt(council *state, size_t field, kf_error *error) {
     size_t source = state->fields[field].doubter;
     kf_evidence *found = &state->evidence[field];
     memset(state->evidence, 0, planner->plan->field_count * sizeof *state->evidence);
-    kf_search search = {state->evidence, has_found_doubt, found, false, KF_MAX_LOOKAHEAD};
+    state->doubted = field;
+    kf_search search = {state->evidence, has_found_doubt, state, false, KF_MAX_LOOKAHEAD};
     if (!kf_planner_look_ahead(planner, source, &search, error))
         return false;
     unsigned column = planner->files[source].finding->places[field].columns[0] + 1;
@@ -222,8 +225,8 @@ static void list_pools(council *state) {
 bool kf_planner_settle(kf_planner *planner, kf_error *error) {
     size_t field_count = planner->plan->field_count;
     council state = {.planner = planner, .fields = KF_ARENA_NEW(&planner->arena, consensus, field_count, error)};
-    state.evidence = state.fields ? KF_ARENA_NEW(&planner->arena, kf_evidence, field_count, error) : NULL;
-    state.is_seen = state.evidence ? KF_ARENA_NEW(&planner->arena, bool, field_count, error) : NULL;
+    state.evidence = state.fields ? KF_ARENA_NEW(&planner->arena, kf_evidence, field_count, error) : nullptr;
+    state.is_seen = state.evidence ? KF_ARENA_NEW(&planner->arena, bool, field_count, error) : nullptr;
     if (!state.is_seen)
         return false;
     list_pools(&state);

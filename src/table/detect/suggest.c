@@ -50,7 +50,7 @@ static int rate_value(const kf_survey *survey, uint32_t column, const kf_place *
     kf_text example = survey->examples[column];
     bool is_named = survey->names && has_word(survey->names[column], "temp tmax tx tt_ speed value");
     return 1 + 4 * is_named + 2 * (time->count && column > time->columns[0]) +
-           (memchr(example.data, '.', example.size) != NULL);
+           (memchr(example.data, '.', example.size) != nullptr);
 }
 
 kf_suggestion kf_planner_suggest(kf_planner *planner) {

@@ -150,7 +150,7 @@ static bool take_examples(kf_survey *survey, kf_error *error) {
     for (size_t i = 0; i < outline->width; i++)
         survey->examples[i] = kf_text_of("");
     for (size_t line = outline->first; lacking && line < outline->count; line++) {
-        const kf_text *cells = kf_outline_is_row(outline, line) ? kf_outline_read(outline, line)->items : NULL;
+        const kf_text *cells = kf_outline_is_row(outline, line) ? kf_outline_read(outline, line)->items : nullptr;
         for (size_t i = 0; cells && i < outline->width; i++) {
             if (survey->examples[i].size || kf_rules_is_missing(survey->cells.rules, cells[i]))
                 continue;
@@ -166,7 +166,7 @@ bool kf_survey_take(kf_survey *survey, kf_source *source, const kf_access *acces
                     kf_error *error) {
     survey->source = source;
     survey->header = kf_text_of("");
-    survey->names = NULL;
+    survey->names = nullptr;
     survey->names_spans = survey->is_profiled = false;
     if (!kf_sample_open(&survey->sample, source, access, error))
         return false;

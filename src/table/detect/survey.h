@@ -5,7 +5,7 @@
 #include "table/detect/outline.h"
 #include "table/detect/sample.h"
 
-/* Start from {0}. One survey serves file after file, and keeps its buffers. */
+/* Start from {}. One survey serves file after file, and keeps its buffers. */
 typedef struct {
     kf_source *source;
     const char *compression;
@@ -16,7 +16,7 @@ typedef struct {
     uint64_t titles;     /* lines above the header, or above the rows */
     size_t descriptions; /* lines of units or the like below the header */
     kf_text header;      /* as it stands; empty if there is none */
-    kf_text *names;      /* of each column; NULL without a header */
+    kf_text *names;      /* of each column; null without a header */
     bool names_spans;    /* the header has one name for each span */
     kf_text *examples;   /* the start of each column's first cell that is not missing; empty if there is none */
     bool is_profiled;
