@@ -6,9 +6,6 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.UUID;
@@ -22,6 +19,7 @@ import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.mapred.FileOutputFormat;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.ShutdownHookManager;
+import org.apache.hadoop.util.StringUtils;
 
 /**
  * A job on either engine: plan it, let the engine write its parts into a hidden folder, and publish them. The launcher
@@ -48,9 +46,7 @@ abstract class Driver {
     try {
       run(new JobConf(configuration()));
     } catch (Exception e) {
-      StringWriter trace = new StringWriter();
-      e.printStackTrace(new PrintWriter(trace));
-      Files.write(Paths.get(stage, "failure"), Failure.in(trace.toString()).lines);
+      Files.write(Paths.get(stage, "failure"), Failure.in(StringUtils.stringifyException(e)).lines);
       System.exit(1);
     }
     System.exit(0);
@@ -58,7 +54,7 @@ abstract class Driver {
 
   private void run(JobConf job) throws Exception {
     job.set(Ranges.INPUTS, stage + "/inputs");
-    Planner plan = new Planner(job, stage);
+    var plan = new Planner(job, stage);
     plan.run(job.get(Ranges.INPUTS));
 
     Path output = plan.output.isEmpty() ? null : pathOf(plan.output);
@@ -112,7 +108,7 @@ abstract class Driver {
 
   /** A part without a summary was not finished, so this also proves the result whole. */
   private void takeSummaries(FileSystem system, Path draft, int parts) throws IOException {
-    try (DataOutputStream out = new DataOutputStream(new FileOutputStream(stage + "/summaries"))) {
+    try (var out = new DataOutputStream(new FileOutputStream(stage + "/summaries"))) {
       for (int part = 0; part < parts; part++) {
         Path summary = new Path(draft, Parts.summaryName(part));
         if (!system.exists(summary)) {
@@ -120,7 +116,7 @@ abstract class Driver {
               "the output must lie on a file system that this machine and all nodes share");
         }
         try (InputStream in = system.open(summary)) {
-          IOUtils.copyBytes(in, (OutputStream) out, 1 << 12, false);
+          in.transferTo(out);
         }
         system.delete(summary, false);
       }

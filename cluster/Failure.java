@@ -29,7 +29,7 @@ final class Failure extends IOException {
   /** The failure that an engine's report holds, or else the first line of its deepest cause. */
   static Failure in(String report) {
     Matcher packed = PACKED.matcher(report);
-    String cause = report.trim().replaceFirst("(?s).*\nCaused by: ", "").split("\n", 2)[0];
+    String cause = report.strip().replaceFirst("(?s).*\nCaused by: ", "").split("\n", 2)[0];
     return packed.find()
         ? new Failure(Base64.getDecoder().decode(packed.group(1)))
         : new Failure("the job failed: " + cause, "the engine's log may say more");

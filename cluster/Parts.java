@@ -32,12 +32,12 @@ public final class Parts extends FileOutputFormat<BytesWritable, BytesWritable> 
   /** On shared paths, the file system that leaves no .crc files about. */
   static FileSystem systemOf(Path path, Configuration conf) throws IOException {
     FileSystem system = path.getFileSystem(conf);
-    if (!(system instanceof LocalFileSystem)) {
+    if (!(system instanceof LocalFileSystem local)) {
       return system;
     }
     // Throws if Java's locale cannot spell the name, where Hadoop would write question marks.
     Paths.get(path.toUri().getPath());
-    return ((LocalFileSystem) system).getRaw();
+    return local.getRaw();
   }
 
   @Override
@@ -47,7 +47,7 @@ public final class Parts extends FileOutputFormat<BytesWritable, BytesWritable> 
     Path path = getTaskOutputPath(conf, partName(conf, part));
     FileSystem system = systemOf(path, conf);
     OutputStream rows = system.create(path, progress);
-    return new RecordWriter<BytesWritable, BytesWritable>() {
+    return new RecordWriter<>() {
       @Override
       public void write(BytesWritable key, BytesWritable value) throws IOException {
         if (Frame.kindOf(key) == Frame.DATA) {

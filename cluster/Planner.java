@@ -4,7 +4,6 @@ import java.io.DataOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -19,8 +18,8 @@ import org.apache.hadoop.fs.Path;
 /** Runs the plan role, and lists and opens for it the files that only Hadoop's client can reach. */
 final class Planner {
   /** By bytes, like the files of a local folder. */
-  private static final Comparator<FileStatus> BY_NAME = Comparator.comparing(
-      file -> new String(file.getPath().toString().getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1));
+  private static final Comparator<FileStatus> BY_NAME =
+      Comparator.comparing(file -> file.getPath().toString().getBytes(StandardCharsets.UTF_8), Arrays::compareUnsigned);
 
   private final Configuration conf;
   private final String stage;
@@ -38,21 +37,21 @@ final class Planner {
 
   /** Leaves the INPUT frames in the file `inputs`. */
   void run(String inputs) throws IOException {
-    try (Role role = new Role(stage, "plan");
-        DataOutputStream saved = new DataOutputStream(new FileOutputStream(inputs))) {
+    try (var role = new Role(stage, "plan"); var saved = new DataOutputStream(new FileOutputStream(inputs))) {
       for (Frame frame; (frame = role.receive()) != null; ) {
-        if (frame.kind == Frame.LIST) {
-          listMatches(frame.text(), role);
-          role.send(new Frame(Frame.END));
-        } else if (frame.kind == Frame.OPEN) {
-          serve(frame.text(), stage + "/head-" + frame.number);
-        } else if (frame.kind == Frame.PARTS) {
-          parts = frame.number;
-          String[] names = frame.text().split("\n", 2);
-          suffix = names[0];
-          output = names[1];
-        } else {
-          frame.write(saved);
+        switch (frame.kind) {
+          case Frame.LIST -> {
+            listMatches(frame.text(), role);
+            role.send(new Frame(Frame.END));
+          }
+          case Frame.OPEN -> serve(frame.text(), stage + "/head-" + frame.number);
+          case Frame.PARTS -> {
+            parts = frame.number;
+            String[] names = frame.text().split("\n", 2);
+            suffix = names[0];
+            output = names[1];
+          }
+          default -> frame.write(saved);
         }
       }
       new Frame(Frame.END).write(saved);
@@ -113,9 +112,9 @@ final class Planner {
     Path path = new Path(name);
     InputStream file = path.getFileSystem(conf).open(path);
     Thread copier = new Thread(() -> {
-      try (InputStream in = file; OutputStream out = new FileOutputStream(pipe)) {
+      try (file; var out = new FileOutputStream(pipe)) {
         byte[] buffer = new byte[1 << 16];
-        for (int size; (size = read(name, in, buffer)) >= 0; ) {
+        for (int size; (size = read(name, file, buffer)) >= 0; ) {
           out.write(buffer, 0, size);
         }
       } catch (IOException e) {

@@ -82,12 +82,12 @@ public final class Ranges implements InputFormat<BytesWritable, BytesWritable> {
   @Override
   public InputSplit[] getSplits(JobConf conf, int hint) throws IOException {
     List<Range> ranges = new ArrayList<>();
-    try (DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(conf.get(INPUTS))))) {
+    try (var in = new DataInputStream(new BufferedInputStream(new FileInputStream(conf.get(INPUTS))))) {
       for (Frame input; (input = Frame.read(in)) != null; ) {
         cut(input, conf, ranges);
       }
     }
-    return ranges.toArray(new InputSplit[0]);
+    return ranges.toArray(InputSplit[]::new);
   }
 
   private static void cut(Frame input, JobConf conf, List<Range> ranges) throws IOException {

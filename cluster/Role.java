@@ -7,7 +7,6 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.File;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 
 /** The job's program, running in one of its roles, from a folder that holds `bundle`, `arguments` and `plan`. */
@@ -18,12 +17,12 @@ final class Role implements Closeable {
 
   static List<String> command(String folder, String role) {
     String lib = folder + "/bundle/lib";
-    return Arrays.asList(
+    return List.of(
         lib + "/ld.so", "--library-path", lib, folder + "/bundle/libexec/program", "--cluster-role", role, folder);
   }
 
   Role(String folder, String role) throws IOException {
-    ProcessBuilder builder = new ProcessBuilder(command(folder, role)).redirectError(ProcessBuilder.Redirect.INHERIT);
+    var builder = new ProcessBuilder(command(folder, role)).redirectError(ProcessBuilder.Redirect.INHERIT);
     // Spark unpacks an archive without its permissions.
     new File(builder.command().get(0)).setExecutable(true);
     builder.environment().put("TMPDIR", folder);

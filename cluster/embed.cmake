@@ -2,16 +2,13 @@
 # cluster with nothing installed beside it. Sets KEYFOLD_GLUE_SOURCE, which defines what src/cluster/glue.h declares.
 file(GLOB glue_files CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/*.java")
 list(APPEND glue_files "${CMAKE_CURRENT_LIST_DIR}/bundle" "${CMAKE_CURRENT_LIST_DIR}/launch")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${glue_files})
 
 set(glue_entries "")
 foreach(glue_file IN LISTS glue_files)
-  get_filename_component(glue_name "${glue_file}" NAME)
-  file(READ "${glue_file}" glue_bytes HEX)
-  string(REGEX REPLACE ".." "\\\\x\\0" glue_bytes "${glue_bytes}")
-  string(APPEND glue_entries "    {\"${glue_name}\", \"${glue_bytes}\"},\n")
+  cmake_path(GET glue_file FILENAME glue_name)
+  string(APPEND glue_entries "    {\"${glue_name}\", (const char[]){\n#embed \"${glue_file}\"\n, 0}},\n")
 endforeach()
 
 set(KEYFOLD_GLUE_SOURCE "${CMAKE_CURRENT_BINARY_DIR}/glue.c")
 file(CONFIGURE OUTPUT "${KEYFOLD_GLUE_SOURCE}" @ONLY CONTENT
-     "#include \"cluster/glue.h\"\n\nconst kf_glue_file kf_glue_files[] = {\n@glue_entries@    {0},\n};\n")
+     "#include \"cluster/glue.h\"\n\nconst kf_glue_file kf_glue_files[] = {\n@glue_entries@    {},\n};\n")

@@ -1,5 +1,4 @@
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -41,9 +40,7 @@ public final class HottestDays extends Configured implements Tool {
       Reading reading = Reading.of(line.toString());
       days.merge(reading.time.substring(0, 10), reading, (a, b) -> Reading.RANK.compare(a, b) <= 0 ? a : b);
     }
-    List<Reading> ranked = new ArrayList<>(days.values());
-    ranked.sort(Reading.RANK);
-    return ranked.subList(0, Math.min(DAYS, ranked.size()));
+    return days.values().stream().sorted(Reading.RANK).limit(DAYS).toList();
   }
 
   public static final class ByYear extends Mapper<LongWritable, Text, IntWritable, Text> {

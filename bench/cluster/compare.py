@@ -19,7 +19,7 @@ QUESTION = ["top", "--quiet", "--per", "year", "--one-per", "day"]
 RIVALS = {"keyfold-hadoop": "mapreduce", "keyfold-spark": "spark-sql"}
 CONTENDERS = [*RIVALS.values(), *RIVALS]
 
-Answer = list[tuple[str, str, str, Decimal]]
+type Answer = list[tuple[str, str, str, Decimal]]
 
 
 def run(*command: object) -> str:
@@ -33,7 +33,7 @@ def command_of(contender: str, scratch: Path) -> list[object]:
     """What the input and output are appended to."""
     if contender == "mapreduce":
         classes = scratch / "classes"
-        run("hadoop", "com.sun.tools.javac.Main", "-encoding", "UTF-8", "-d", classes, HERE / "HottestDays.java")
+        run("hadoop", "com.sun.tools.javac.Main", "-d", classes, HERE / "HottestDays.java")
         run("jar", "cf", scratch / "job.jar", "-C", classes, ".")
         return ["hadoop", "jar", scratch / "job.jar", "HottestDays"]
     if contender == "spark-sql":

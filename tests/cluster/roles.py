@@ -4,6 +4,7 @@ import random
 import struct
 import subprocess
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 HEADER = struct.Struct(">IcII")
@@ -60,11 +61,11 @@ class Job:
         for source in self.inputs:
             first_row, size = RANGE.unpack_from(source.body)
             starts = range(first_row, size, split) if source.body[RANGE.size] and first_row < size else [first_row]
-            for start, end in zip(starts, [*starts[1:], size], strict=True):
+            for start, end in pairwise([*starts, size]):
                 yield Frame(b"R", source.number, RANGE.pack(start, end))
 
     def map(self, split):
-        return [frame for share in self.ranges(split) for frame in self.play("map", [share])]
+        return [*self.play("map", [share]) for share in self.ranges(split)]
 
     def reduce(self, part, frames):
         output = self.play("reduce", [frame for frame in frames if frame.number == part])

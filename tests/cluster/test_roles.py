@@ -210,6 +210,11 @@ def test_a_dry_run_shows_the_settings_and_none_of_the_job(keyfold, engine, flag)
     assert "TMAX" not in result.stdout
 
 
+@pytest.mark.parametrize("engine", ["hadoop", "spark"])
+def test_the_glue_is_compiled_for_the_oldest_java_of_the_nodes(keyfold, engine):
+    assert " --release 17 " in keyfold.ok("top", "hdfs:///weather", "--engine", engine, "--dry-run").stdout
+
+
 @pytest.mark.parametrize(("temp_dir", "used"), [("chosen", "chosen"), ("on-the-nodes", "usual")])
 def test_the_stage_is_in_the_temporary_folder(keyfold, tmp_path, temp_dir, used):
     for folder in ["chosen", "usual"]:
