@@ -28,7 +28,7 @@ def cpu_field(name: str) -> str:
 
 
 def has_avx512() -> bool:
-    return "avx512bw" in cpu_field("flags").split()
+    return "avx512_vbmi2" in cpu_field("flags").split()
 
 
 def setting(scale: float, seed: int) -> str:

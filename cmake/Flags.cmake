@@ -43,7 +43,7 @@ endif()
 # Only these files may use more than the base instruction set; one of them is chosen at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   set(avx2 -mavx2 -mbmi -mbmi2 -mpclmul -mpopcnt -mlzcnt)
-  set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2)
   set_source_files_properties(src/simd/avx2.c PROPERTIES COMPILE_OPTIONS "${avx2}")
   set_source_files_properties(src/simd/avx512.c PROPERTIES COMPILE_OPTIONS "${avx512}")
 endif()

@@ -47,8 +47,8 @@ KF_INLINE bool has_any(words vector) {
     return !_mm256_testz_si256((native)vector, (native)vector);
 }
 
-KF_INLINE uint64_t int_signs(ints vector) {
-    return (uint64_t)_mm256_movemask_ps((__m256)vector);
+KF_INLINE uint64_t nonzero_ints(ints vector) {
+    return (uint64_t)_mm256_movemask_ps((__m256)(vector == 0)) ^ 0xff;
 }
 
 KF_INLINE uint64_t word_signs(words vector) {

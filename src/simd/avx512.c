@@ -22,17 +22,22 @@ KF_INLINE bytes load_lanes(const char *text, const uint32_t *at, size_t step) {
     return (bytes)join_halves(load_two_lanes(text, at, step), load_two_lanes(text, at + 2 * step, step));
 }
 
+KF_INLINE __m256i load_two(const char *from) {
+    return _mm256_loadu_si256((const void *)from);
+}
+
+KF_INLINE lane_pairs load_lane_pairs(const char *text, const uint32_t *at, size_t step) {
+    native low = join_halves(load_two(text + at[0]), load_two(text + at[step]));
+    native high = join_halves(load_two(text + at[2 * step]), load_two(text + at[3 * step]));
+    return (lane_pairs){(bytes)_mm512_shuffle_i64x2(low, high, 0x88), (bytes)_mm512_shuffle_i64x2(low, high, 0xdd)};
+}
+
 KF_INLINE words load_words(const char *text, const uint32_t *at) {
     return (words)join_halves(load_four_words(text, at), load_four_words(text, at + 8));
 }
 
 KF_INLINE bytes repeat_lane(const void *lane) {
     return (bytes)_mm512_broadcast_i32x4(load_lane(lane));
-}
-
-KF_INLINE void put_lane(void *to, ints vector, size_t lane) {
-    __m256i half = lane / 2 ? _mm512_extracti64x4_epi64((native)vector, 1) : _mm512_castsi512_si256((native)vector);
-    _mm_storeu_si128(to, lane_of(half, lane % 2));
 }
 
 KF_INLINE words widen(const uint32_t *numbers) {
@@ -52,16 +57,34 @@ KF_INLINE bool has_any(words vector) {
     return _mm512_test_epi64_mask((native)vector, (native)vector);
 }
 
-KF_INLINE uint64_t int_signs(ints vector) {
-    return _mm512_movepi32_mask((native)vector);
+KF_INLINE uint64_t nonzero_ints(ints vector) {
+    return _mm512_test_epi32_mask((native)vector, (native)vector);
 }
 
 KF_INLINE uint64_t word_signs(words vector) {
     return _mm512_movepi64_mask((native)vector);
 }
 
+/* One instruction packs a block's offsets. They are widened 16 at a time, and few blocks have more. */
+KF_INLINE uint32_t *list_ends(uint32_t *out, size_t at, const uint64_t *blocks, size_t count) {
+    bytes places;
+    for (uint8_t i = 0; i < VECTOR_SIZE; i++)
+        places[i] = i;
+    naturals start = (naturals){} + (uint32_t)at;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++, start += VECTOR_SIZE) {
+        native offsets = _mm512_mask_compress_epi8((native)places, blocks[i], (native)places);
+        uint32_t *end = out + __builtin_popcountll(blocks[i]);
+        do {
+            store(out, (words)((naturals)_mm512_cvtepu8_epi32(_mm512_castsi512_si128(offsets)) + start));
+            offsets = _mm512_alignr_epi32(offsets, offsets, 4);
+        } while (KF_UNLIKELY((out += INTS) < end));
+        out = end;
+    }
+    return out;
+}
+
 #include "simd/lanes.h"
-#include "simd/list_kernel.h"
 
 #include "simd/scan_kernels.h"
 

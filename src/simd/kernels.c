@@ -13,7 +13,8 @@ const kf_kernels *kf_kernels_find(const char *name) {
     bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
                     __builtin_cpu_supports("pclmul");
     if (has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vl"))
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
+        __builtin_cpu_supports("avx512vbmi2"))
         usable[count++] = &kf_avx512_kernels;
     if (has_avx2)
         usable[count++] = &kf_avx2_kernels;

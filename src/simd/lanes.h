@@ -2,13 +2,13 @@
  * then includes this file and the kernels:
  *
  *   load_lanes(text, at, n)  lane k from text + at[n * k]     repeat_lane(bytes)    the same in every lane
- *   load_words(text, at)     word k from text + at[2 * k]     put_lane(to, v, k)    stores lane k
+ *   load_words(text, at)     word k from text + at[2 * k]     nonzero_ints(v)       a bit for each that is not 0
  *   widen(ints)              32-bit numbers into words        narrow(a, b)          the low halves of their words
  *   shuffle(v, picks)        within each lane; 0x80 picks 0   excess(a, b)          max(a - b, 0) of each byte
  *   join_digits(v)           10 * a + b of each byte pair     weigh(v, weights)     a * x + b * y of 16-bit pairs
  *   sum_bytes(v)             of each word                     multiply(a, b)        the low halves of words
  *   choose(mask, a, b)       a's bytes where the mask is set
- *   int_signs, word_signs    the top bit of each element      has_any(v)            whether any bit is set
+ *   word_signs(v)            the top bit of each word         has_any(v)            whether any bit is set
  *   zip_ints_low/high, zip_words_low/high                     interleave within each lane */
 
 /* A kernel is several short loops over a strip of rows, since the processor overlaps more rounds of those. */
@@ -21,9 +21,11 @@ KF_INLINE uint16_t *decline(uint16_t *declined, size_t first, uint64_t rows, siz
     return declined;
 }
 
-KF_INLINE uint64_t nonzero_ints(ints vector) {
-    return int_signs(vector == 0) ^ ((1U << INTS) - 1);
+#if VECTOR_SIZE < 64 /* wider vectors have a quicker way */
+KF_INLINE lane_pairs load_lane_pairs(const char *text, const uint32_t *at, size_t step) {
+    return (lane_pairs){load_lanes(text, at, step), load_lanes(text + 16, at, step)};
 }
+#endif
 
 KF_INLINE words sizes_of(const kf_extent *spans) {
     return (load(spans) - (load(spans) << 32)) >> 32;

@@ -1,4 +1,5 @@
-/* From bits to the list of their offsets, for several 32-byte stretches of text at a time: one in each element. */
+/* From bits to the list of their offsets, for several 32-byte stretches of text at a time: one in each element.
+ * A set that includes this defines put_lane(to, v, k), which stores lane k. */
 
 /* The sign and exponent of -2^0 as a float. */
 enum { MINUS_ONE = 0x17f };

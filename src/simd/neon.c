@@ -78,8 +78,8 @@ KF_INLINE bool has_any(words vector) {
     return vmaxvq_u32((uint32x4_t)vector);
 }
 
-KF_INLINE uint64_t int_signs(ints vector) {
-    return vaddvq_u32((uint32x4_t)(vector >> 31 & (ints){1, 2, 4, 8}));
+KF_INLINE uint64_t nonzero_ints(ints vector) {
+    return vaddvq_u32((uint32x4_t)((vector != 0) & (ints){1, 2, 4, 8}));
 }
 
 KF_INLINE uint64_t word_signs(words vector) {

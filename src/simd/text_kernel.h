@@ -15,10 +15,11 @@ KF_INLINE naturals read_texts(const char *text, const kf_extent *spans, ints siz
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
         chars size = (chars)shuffle((bytes)sizes, (bytes){} + (uint8_t)(4 * i));
-        bytes head = texts->head[i] = (bytes)choose((longs)(size > (chars)repeat_lane(places)),
-                                                    (longs)load_lanes(text, &spans[i].start, 8), (longs)size);
-        bytes tail = texts->tail[i] = (bytes)choose((longs)(size > (chars)repeat_lane(places + 16)),
-                                                    (longs)load_lanes(text + 16, &spans[i].start, 8), (longs)size);
+        lane_pairs raw = load_lane_pairs(text, &spans[i].start, 8);
+        bytes head = texts->head[i] =
+            (bytes)choose((longs)(size > (chars)repeat_lane(places)), (longs)raw.head, (longs)size);
+        bytes tail = texts->tail[i] =
+            (bytes)choose((longs)(size > (chars)repeat_lane(places + 16)), (longs)raw.tail, (longs)size);
         sums[i] = (ints)((naturals)weigh(head, repeat_lane(weights)) + (naturals)weigh(tail, repeat_lane(weights + 8)));
     }
     transpose(sums);
@@ -28,9 +29,10 @@ KF_INLINE naturals read_texts(const char *text, const kf_extent *spans, ints siz
 KF_INLINE uint64_t find_differences(const kf_short_text *known, const uint32_t *offsets, const text_group *texts) {
     ints faults[4];
 #pragma GCC unroll 4
-    for (size_t i = 0; i < 4; i++)
-        faults[i] = (ints)((load_lanes(known->bytes, offsets + i, 4) ^ texts->head[i]) |
-                           (load_lanes(known->bytes + 16, offsets + i, 4) ^ texts->tail[i]));
+    for (size_t i = 0; i < 4; i++) {
+        lane_pairs kept = load_lane_pairs(known->bytes, offsets + i, 4);
+        faults[i] = (ints)((kept.head ^ texts->head[i]) | (kept.tail ^ texts->tail[i]));
+    }
     return nonzero_ints(any_in_lanes(faults));
 }
 

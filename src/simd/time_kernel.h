@@ -26,11 +26,13 @@ KF_INLINE time_pieces read_pieces(const char *text, const kf_extent *spans, cons
     ints pieces[4], faults[4];
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++) {
-        bytes head = load_lanes(text, &spans[i].start, 8) - repeat_lane(shape->lowest);
+        lane_pairs raw = has_tail ? load_lane_pairs(text, &spans[i].start, 8)
+                                  : (lane_pairs){.head = load_lanes(text, &spans[i].start, 8)};
+        bytes head = raw.head - repeat_lane(shape->lowest);
         bytes digits = shuffle(head, repeat_lane(shape->picks[0]));
         faults[i] = (ints)excess(head, repeat_lane(shape->range));
         if (has_tail) {
-            bytes tail = load_lanes(text + 16, &spans[i].start, 8) - repeat_lane(shape->lowest + 16);
+            bytes tail = raw.tail - repeat_lane(shape->lowest + 16);
             digits |= shuffle(tail, repeat_lane(shape->picks[1]));
             faults[i] |= (ints)excess(tail, repeat_lane(shape->range + 16));
         }

@@ -10,6 +10,11 @@ typedef float floats [[gnu::vector_size(VECTOR_SIZE)]];
 typedef uint64_t words [[gnu::vector_size(VECTOR_SIZE)]];
 typedef int64_t longs [[gnu::vector_size(VECTOR_SIZE)]];
 
+/* A lane of each of several places, and the lane that follows it there. */
+typedef struct {
+    bytes head, tail;
+} lane_pairs;
+
 enum { INTS = VECTOR_SIZE / 4, WORDS = VECTOR_SIZE / 8 };
 
 KF_INLINE words load(const void *from) {
