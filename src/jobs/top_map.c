@@ -1,10 +1,11 @@
 /* Each slot collects candidates. When it has twice as many as are wanted, the best are selected and the last of them
- * becomes the bar. Nearly every row then fails one comparison with its slot's bar, and nothing of it is copied. */
+ * becomes the bar. Nearly every row then fails one comparison with its slot's bar, and nothing of it is copied.
+ * If only a few are wanted, a slot holds just so many, and a better row takes the bar's place. */
 #include "jobs/groups.h"
 #include "jobs/selection.h"
 #include "jobs/top.h"
 
-enum { FLOOR_BITS = 50 };
+enum { FLOOR_BITS = 50, FEW = 10 };
 static_assert(KF_NARROW_LIMIT < INT64_C(1) << FLOOR_BITS, "bit FLOOR_BITS is the highest that a floor can have");
 
 /* Under --lowest, values are negated throughout. */
@@ -104,6 +105,14 @@ static void select_best(top_mapper *mapper, contest *slot) {
         mapper->ties ? kf_partition(items + last + 1, slot->count - last - 1, sizeof *items, matches, &items[last]) : 0;
     swap(&items[0], &items[last]);
     slot->count = slot->selected = (uint32_t)(last + 1 + tied);
+}
+
+static void put_worst_first(contest *slot) {
+    candidate *worst = slot->items;
+    for (candidate *each = worst + 1; each < slot->items + slot->count; each++)
+        worst = beats(worst, each) ? each : worst;
+    swap(slot->items, worst);
+    slot->selected = slot->count;
 }
 
 static int64_t nesting_period(const kf_top_job *job, int64_t one_per) {
@@ -212,7 +221,7 @@ static bool keep_texts(top_mapper *mapper, const kf_batch *batch, size_t row, kf
 }
 
 static bool grow(top_mapper *mapper, contest *slot, size_t most, kf_error *error) {
-    size_t capacity = KF_MIN(slot->capacity ? 4 * (size_t)slot->capacity : 2, most);
+    size_t capacity = KF_MIN(slot->capacity ? 4 * (size_t)slot->capacity : 3, most);
     candidate *items = KF_ARENA_NEW(&mapper->candidates, candidate, capacity, error);
     if (!items)
         return false;
@@ -235,20 +244,20 @@ static bool enter(top_mapper *mapper, const kf_batch *batch, size_t row, size_t 
                          (uint32_t)mapper->kept.size};
     if (slot->selected && !(mapper->ties ? matches(&entrant, slot->items) : beats(&entrant, slot->items)))
         return true;
-    size_t most = 2 * KF_MAX(mapper->wanted, slot->selected);
-    if ((slot->count == slot->capacity &&
+    bool is_exact = mapper->wanted <= FEW && !mapper->ties;
+    size_t most = is_exact ? mapper->wanted : 2 * KF_MAX(mapper->wanted, slot->selected);
+    bool replaces_bar = is_exact && slot->selected;
+    if ((!replaces_bar && slot->count == slot->capacity &&
          !grow(mapper, slot, slot->selected > mapper->wanted ? 2 * most : most, error)) ||
         (plan->wanted[KF_WANTED_KEEP].count && !keep_texts(mapper, batch, row, error)))
         return false;
-    if (mapper->wanted == 1 && !mapper->ties) {
-        slot->items[0] = entrant;
-        slot->count = slot->selected = 1;
-    } else {
-        slot->items[slot->count++] = entrant;
-        if (slot->count < most)
-            return true;
+    slot->items[replaces_bar ? 0 : slot->count++] = entrant;
+    if (slot->count < most)
+        return true;
+    if (is_exact)
+        put_worst_first(slot);
+    else
         select_best(mapper, slot);
-    }
     int64_t *floor = (int64_t *)mapper->floors.data + id;
     *floor = KF_MAX(*floor, floor_of(mapper, slot->items->value));
     return true;
