@@ -21,11 +21,11 @@ void *kf_allocate(size_t count, size_t size, kf_error *error) {
 void *kf_reallocate(void *memory, size_t size) {
     if (size >= 2 * (size_t)KF_HUGE_PAGE)
         size += -(size + MALLOC_OVERHEAD) % KF_HUGE_PAGE;
-    memory = realloc(memory, size);
-    size_t offset = (uintptr_t)memory % (size_t)getpagesize();
-    if (memory)
-        kf_pages_prefer_huge(&(kf_pages){(char *)memory - offset, size + offset});
-    return memory;
+    char *moved = realloc(memory, size);
+    size_t offset = (uintptr_t)moved % (size_t)getpagesize();
+    if (moved)
+        kf_pages_prefer_huge(&(kf_pages){moved - offset, size + offset});
+    return moved;
 }
 
 void kf_free(void *memory) {

@@ -66,7 +66,7 @@ bool kf_buckets_refill(kf_buckets *buckets, kf_error *error) {
         if ((!buckets->entries.size || buckets->sorted != buckets->next) && !sort_bucket(buckets, buckets->next, error))
             return false;
         buckets->at = (const kf_sort_entry *)buckets->entries.data;
-        buckets->end = buckets->at + buckets->entries.size / sizeof *buckets->at;
+        buckets->end = (const kf_sort_entry *)(buckets->entries.data + buckets->entries.size);
         if (buckets->next == buckets->first && buckets->low.data)
             buckets->at = find(buckets, buckets->low);
         if (buckets->next == buckets->last && buckets->high.data)

@@ -48,9 +48,10 @@ static void set_up_dealing(kf_engine *engine, input_profile input) {
     while (!stress && buckets < KF_MOST_BUCKETS && buckets * INPUT_PER_BUCKET < input.size)
         buckets *= 2;
     engine->splitters = (kf_splitters){buckets, stress ? 2 : SAMPLE_PER_BUCKET, KF_LOCK_INIT};
-    size_t limit = KF_MIN(engine->sorters->space.memory / 8, LARGEST_BUCKET / engine->threads);
-    for (size_t i = 0; i < engine->threads; i++)
+    for (size_t i = 0; i < engine->threads; i++) {
+        size_t limit = KF_MIN(engine->sorters[i].space.memory / 8, LARGEST_BUCKET / engine->threads);
         engine->sorters[i].dealer = (kf_dealer){&engine->splitters, stress ? 16 * stress : limit};
+    }
 }
 
 /* Fewer threads run if the memory, the limit on open files or the input has no use for more. */

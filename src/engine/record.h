@@ -36,7 +36,7 @@ KF_INLINE const char *kf_pair_end(kf_pair pair) {
 /* It may be null. */
 KF_INLINE void kf_prefetch_record(const char *record) {
     __builtin_prefetch(record);
-    __builtin_prefetch((const char *)((uintptr_t)record + 48));
+    __builtin_prefetch((const char *)((uintptr_t)record + 48)); // NOLINT(performance-no-int-to-ptr)
 }
 
 /* Returns where the key goes. */

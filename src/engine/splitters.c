@@ -88,10 +88,11 @@ KF_INLINE const char *classify_some(const kf_splitters *splitters, const char *r
         words[i] = word_after(splitters->stem, kf_pair_key(pair));
         nodes[i] = 1;
     }
-    for (unsigned level = splitters->levels; level; level--)
+    for (unsigned level = splitters->levels; level; level--) {
 #pragma GCC unroll 8
         for (size_t i = 0; i < count; i++)
             nodes[i] = 2 * nodes[i] + 1 - (words[i] < tree[nodes[i]]);
+    }
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         size_t bucket = nodes[i] - ((size_t)1 << splitters->levels);

@@ -216,7 +216,7 @@ static bool feed_open(const kf_chunks *chunks, source_feed *feed, char *scratch,
 }
 
 static void add_survey(const kf_chunks *chunks, stretch *part, kf_text text) {
-    kf_census survey = chunks->kernels->survey(text, chunks->sources[part->feed->source].dialect.line_end);
+    kf_census survey = chunks->kernels->survey(text, chunks->sources[part->chunk->source].dialect.line_end);
     part->survey.line_ends += survey.line_ends;
     part->survey.has_quotes |= survey.has_quotes;
 }

@@ -83,7 +83,7 @@ bool kf_paths_expand(kf_list arguments, kf_arena *arena, kf_path **paths, size_t
               kf_hint(error, "give a file, a folder, or - for standard input");
     for (size_t i = 0; ok && i < arguments.count; i++)
         ok = add_argument(&all, arguments.items[i], error);
-    *paths = ok ? (kf_path *)(void *)kf_arena_copy(arena, kf_buffer_text(&all.found), error) : nullptr;
+    *paths = ok ? (kf_path *)kf_arena_copy(arena, kf_buffer_text(&all.found), error) : nullptr;
     *count = *paths ? all.found.size / sizeof **paths : 0;
     kf_buffer_release(&all.found);
     return *paths != nullptr;

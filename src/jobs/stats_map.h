@@ -26,7 +26,7 @@ typedef struct {
 } kf_stats_mapper;
 
 /* Turns it all into records, and starts afresh. */
-bool kf_stats_flush(void *mapper, kf_error *error);
+bool kf_stats_flush(void *state, kf_error *error);
 bool kf_stats_emit_wide_value(kf_stats_mapper *mapper, size_t slot, size_t column, kf_int128 units, kf_error *error);
 
 #endif

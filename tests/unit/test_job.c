@@ -21,7 +21,10 @@ typedef struct {
 static int make_input(void **state) {
     fixture *files = *state = calloc(1, sizeof *files);
     (void)snprintf(files->input, sizeof files->input, "/tmp/keyfold-test-XXXXXX");
-    FILE *input = fdopen(mkstemp(files->input), "w");
+    int descriptor = mkstemp(files->input);
+    FILE *input = descriptor < 0 ? nullptr : fdopen(descriptor, "w");
+    if (!input)
+        return -1;
     (void)snprintf(files->output, sizeof files->output, "%.50s.out", files->input);
     for (int line = 0; line < LINES; line++)
         (void)fprintf(input, "w%d %d\n", line % WORDS, line);

@@ -7,7 +7,7 @@
 bool kf_cell_row_reserve(kf_cell_row *cells, const kf_rules *rules, size_t size, kf_error *error) {
     size_t most = rules->cut_count ? rules->cut_count : KF_MIN(size + 1, KF_MAX_COLUMNS);
     cells->rules = rules;
-    cells->items = (kf_text *)(void *)kf_buffer_room(&cells->item_store, most * sizeof(kf_text));
+    cells->items = (kf_text *)kf_buffer_room(&cells->item_store, most * sizeof(kf_text));
     return (cells->items && kf_buffer_room(&cells->scratch, size)) || kf_out_of_memory(error);
 }
 

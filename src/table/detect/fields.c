@@ -28,8 +28,8 @@ static bool add_field(kf_planner *planner, kf_field field, const kf_binding *bin
     field.unit = "";
     kf_buffer_add(&planner->field_store, &field, sizeof field);
     kf_buffer_add(&planner->binding_store, binding, sizeof *binding);
-    planner->fields = (kf_field *)(void *)planner->field_store.data;
-    planner->bindings = (kf_binding *)(void *)planner->binding_store.data;
+    planner->fields = (kf_field *)planner->field_store.data;
+    planner->bindings = (kf_binding *)planner->binding_store.data;
     plan->field_count++;
     return kf_buffer_check(&planner->field_store, error) && kf_buffer_check(&planner->binding_store, error);
 }
@@ -334,7 +334,7 @@ bool kf_planner_choose_fields(kf_planner *planner, kf_error *error) {
     if (!kf_planner_parse_filters(planner, error) || !watch_for_totals(planner, error) ||
         (planner->request->whole_rows && !list_headings(planner, error)))
         return false;
-    planner->fields = (kf_field *)(void *)kf_arena_copy(&plan->arena, kf_buffer_text(&planner->field_store), error);
+    planner->fields = (kf_field *)kf_arena_copy(&plan->arena, kf_buffer_text(&planner->field_store), error);
     plan->fields = planner->fields;
     return plan->fields != nullptr;
 }

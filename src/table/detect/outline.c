@@ -83,7 +83,7 @@ static bool list_lines(kf_outline *outline, kf_excerpt excerpt, kf_error *error)
         counted += !line.is_comment;
         line.follows_gap = false;
     }
-    outline->lines = (kf_line *)(void *)outline->line_store.data;
+    outline->lines = (kf_line *)outline->line_store.data;
     outline->is_whole = excerpt.is_complete && !rest.size;
     return kf_buffer_check(&outline->line_store, error);
 }
@@ -199,8 +199,7 @@ static bool find_table(kf_outline *outline, kf_error *error) {
     outline->first = outline->count;
     if (!outline->width || outline->width > KF_MAX_COLUMNS)
         return true;
-    outline->columns =
-        (kf_profile *)(void *)kf_buffer_room(&outline->column_store, outline->width * sizeof(kf_profile));
+    outline->columns = (kf_profile *)kf_buffer_room(&outline->column_store, outline->width * sizeof(kf_profile));
     if (!outline->columns)
         return kf_out_of_memory(error);
     kf_outline_profile(outline, find_judged_rows(outline), JUDGED_ROWS, false);

@@ -102,7 +102,7 @@ static bool read_names(kf_survey *survey, kf_error *error) {
     for (size_t i = 0; i < cells->count; i++)
         size += cells->items[i].size;
     survey->header = outline->lines[outline->header].text;
-    survey->names = (kf_text *)(void *)kf_buffer_room(&survey->name_store, outline->width * sizeof(kf_text));
+    survey->names = (kf_text *)kf_buffer_room(&survey->name_store, outline->width * sizeof(kf_text));
     char *out = kf_buffer_room(&survey->name_bytes, size);
     if (!survey->names || !out)
         return kf_out_of_memory(error);
@@ -143,7 +143,7 @@ static void describe_source(kf_survey *survey) {
 static bool take_examples(kf_survey *survey, kf_error *error) {
     const kf_outline *outline = &survey->outline;
     size_t lacking = outline->width;
-    survey->examples = (kf_text *)(void *)kf_buffer_room(&survey->example_store, lacking * sizeof(kf_text));
+    survey->examples = (kf_text *)kf_buffer_room(&survey->example_store, lacking * sizeof(kf_text));
     char *out = kf_buffer_room(&survey->example_bytes, lacking * LONGEST_EXAMPLE);
     if (!survey->examples || !out)
         return kf_out_of_memory(error);
