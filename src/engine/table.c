@@ -267,16 +267,43 @@ KF_INLINE uint32_t *probe_long(kf_table *table, long_text key, uint32_t *id) {
     return slot;
 }
 
+KF_INLINE kf_text text_in(const kf_cells *cells, size_t row) {
+    return kf_text_between(cells->text + cells->spans[row].start, cells->text + cells->spans[row].end);
+}
+
+KF_INLINE const uint32_t *first_place(const kf_table *table, size_t row) {
+    return &table->index[((const uint32_t *)table->row_hashes.data)[row] >> (32 - table->index_bits)];
+}
+
+/* A long text is three reads away, each of which needs the one before. */
+KF_INLINE void prefetch_ahead(const kf_table *table, const uint16_t *rows, size_t at, size_t count) {
+    const text_entry *entries = (const text_entry *)table->entries.data;
+    __builtin_prefetch(first_place(table, rows[KF_MIN(at + 24, count - 1)]));
+    if (!table->long_texts.size)
+        return;
+    __builtin_prefetch(&entries[*first_place(table, rows[KF_MIN(at + 16, count - 1)])]);
+    const text_entry *entry = &entries[*first_place(table, rows[KF_MIN(at + 8, count - 1)])];
+    const char *text = table->long_texts.data + KF_MIN(entry->longer.kept_at, table->long_texts.size);
+    __builtin_prefetch(text);
+    __builtin_prefetch(text + 64);
+}
+
 KF_HOT static void add_texts(kf_table *table, const kf_cells *cells, size_t pending_count, uint32_t *ids) {
-    const uint32_t *row_hashes = (const uint32_t *)table->row_hashes.data;
+    uint32_t *row_hashes = (uint32_t *)table->row_hashes.data;
     uint16_t *pending = (uint16_t *)table->pending.data;
     table->newcomers = pending;
     table->newcomer_count = 0;
+    for (size_t i = 0; i < pending_count; i++) {
+        kf_text text = text_in(cells, pending[i]);
+        if (text.size > KF_SHORT_TEXT)
+            row_hashes[pending[i]] = (uint32_t)XXH3_64bits(text.data, text.size);
+    }
     for (size_t i = 0; i < pending_count && !table->long_texts.failed; i++) {
+        prefetch_ahead(table, pending, i, pending_count);
         uint16_t row = pending[i];
-        kf_text text = kf_text_between(cells->text + cells->spans[row].start, cells->text + cells->spans[row].end);
+        kf_text text = text_in(cells, row);
         bool is_long = text.size > KF_SHORT_TEXT;
-        uint32_t hash = is_long ? (uint32_t)XXH3_64bits(text.data, text.size) : row_hashes[row];
+        uint32_t hash = row_hashes[row];
         uint32_t *slot =
             is_long ? probe_long(table, (long_text){text, hash}, &ids[row]) : probe_short(table, text, hash, &ids[row]);
         if (ids[row])
