@@ -72,3 +72,21 @@ def test_rare_huge_values_do_not_end_combining(keyfold):
     result = keyfold.ok("stats", "--stat", "count", "--threads", 1, "--counters", "--quiet", stdin=text)
     assert [row[1] for row in result.rows[1:]] == ["400"] * 500
     assert dict(map(str.split, result.stderr.splitlines()))["records"] == "500"
+
+
+@pytest.mark.parametrize("width", [1, 40, 900])
+def test_keys_without_periods_are_printed_several_at_a_time(keyfold, width):
+    """Whole stretches of keys have too few readings to be printed, and long keys end a stretch early."""
+    rows = [
+        (f"{number:04}".rjust(width + 4, "k"), number * reading)
+        for number in range(700)
+        for reading in range(1, 2 if 100 < number < 300 or number % 5 == 0 else 4)
+    ]
+    text = "k,v,w\n" + "".join(f"{key},{value},{-value}\n" for key, value in rows)
+    expected = [
+        f"{key},{sum(values)},{max(values)},{-sum(values)},{-min(values)}"
+        for key, values in grouped(rows)
+        if len(values) > 1
+    ]
+    options = ("-k", "k", "-v", "v,w", "--stat", "sum,max", "--min-count", 2, "--missing", "")
+    assert_rows(keyfold.ok("stats", *options, stdin=text), expected)

@@ -9,7 +9,7 @@ void kf_labels_release(kf_labels *labels) {
     kf_buffer_release(&labels->text);
 }
 
-bool kf_labels_set_key(kf_labels *labels, kf_text key, const kf_row_style *style, kf_error *error) {
+bool kf_labels_add_key(kf_labels *labels, kf_text key, const kf_row_style *style, kf_error *error) {
     const kf_scheme *scheme = labels->scheme;
     const uint8_t *at = (const uint8_t *)key.data;
     char *text = kf_buffer_room(&labels->text, KF_MAX_KEY);
@@ -21,7 +21,7 @@ bool kf_labels_set_key(kf_labels *labels, kf_text key, const kf_row_style *style
     if (!labels->cells.style || scheme->is_aligned)
         labels->windows = scheme->windows;
     labels->cells.style = style;
-    labels->cells.column = labels->cells.bytes.size = 0;
+    labels->cells.column = 0;
     for (size_t i = 0; i < scheme->plan->keys.count; i++)
         kf_rows_add_text(&labels->cells, (kf_text){text, kf_get_ordered_text(&at, 0, text, KF_MAX_KEY)});
     if (scheme->is_aligned)

@@ -24,7 +24,13 @@ typedef struct {
 } kf_labels;
 
 void kf_labels_release(kf_labels *labels);
-bool kf_labels_set_key(kf_labels *labels, kf_text key, const kf_row_style *style, kf_error *error);
+/* Its cells follow those of the keys before it. */
+bool kf_labels_add_key(kf_labels *labels, kf_text key, const kf_row_style *style, kf_error *error);
+
+static inline bool kf_labels_set_key(kf_labels *labels, kf_text key, const kf_row_style *style, kf_error *error) {
+    labels->cells.bytes.size = 0;
+    return kf_labels_add_key(labels, key, style, error);
+}
 
 static inline bool kf_labels_have_key(const kf_labels *labels, kf_text key) {
     return kf_key_starts_with(key, (kf_text){labels->key.data, labels->key.size});

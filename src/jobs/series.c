@@ -208,7 +208,7 @@ KF_HOT static bool format_cells(kf_series *series, const char *page, const uint1
     if (!out)
         return kf_out_of_memory(error);
     const char *start = series->cells.data;
-    const kf_cell_style around = style->cells[series->labels.cells.column + 1 + cell];
+    const kf_cell_style around = style->cells[series->labels.cells.column + kf_is_given(job->scheme.per) + cell];
     for (size_t i = 0; i < count; i++) {
         out = put_result(out, job, &around, &results[i]);
         ends[i] = (size_t)(out - start);
@@ -217,8 +217,8 @@ KF_HOT static bool format_cells(kf_series *series, const char *page, const uint1
     return true;
 }
 
-KF_HOT bool kf_series_add_page(kf_series *series, int64_t first_period, const char *page, const uint16_t *pieces,
-                               size_t count, kf_outlet *outlet, kf_error *error) {
+KF_HOT bool kf_series_add_page(kf_series *series, kf_page page, const uint16_t *pieces, size_t count, kf_outlet *outlet,
+                               kf_error *error) {
     const size_t width = series->job->columns * series->job->chosen_count, cell_count = width * count;
     size_t *ends = kf_array_cover(&series->cell_ends, cell_count, sizeof *ends, error);
     series->cells.size = 0;
@@ -226,16 +226,19 @@ KF_HOT bool kf_series_add_page(kf_series *series, int64_t first_period, const ch
         return false;
     for (size_t cell = 0; cell < width; cell++)
         for (size_t row = 0; row < count; row += STRIP)
-            if (!format_cells(series, page, pieces + row, KF_MIN(STRIP, count - row), cell,
+            if (!format_cells(series, page.totals, pieces + row, KF_MIN(STRIP, count - row), cell,
                               ends + 1 + cell * count + row, error))
                 return false;
-    const kf_label_texts labels = kf_labels_texts(&series->labels);
+    kf_label_texts labels = kf_labels_texts(&series->labels);
+    const char *keys = labels.key.data;
     const kf_text row_end = outlet->rows.style->row_end, cells = kf_buffer_text(&series->cells);
     for (size_t row = 0; row < count; row++) {
         char *out = kf_buffer_room(&outlet->rows.bytes, labels.most + cells.size + row_end.size);
         if (!out)
             return kf_out_of_memory(error);
-        out = kf_put_labels(out, &labels, first_period + pieces[row]);
+        if (page.key_starts)
+            labels.key = kf_text_between(keys + page.key_starts[pieces[row]], keys + page.key_starts[pieces[row] + 1]);
+        out = kf_put_labels(out, &labels, page.first_period + pieces[row]);
         for (size_t cell = row; cell < cell_count; cell += count)
             out = kf_put_brief(out, (kf_text){cells.data + ends[cell], ends[cell + 1] - ends[cell]});
         __builtin_prefetch(out + 1024, 1);

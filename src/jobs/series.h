@@ -29,9 +29,17 @@ static inline bool kf_series_accepts(const kf_series *series, const void *totals
     return false;
 }
 bool kf_series_add(kf_series *series, int64_t period, const void *totals, kf_outlet *outlet, kf_error *error);
-/* The same for several pieces of a page, without --fill, and quicker. */
-bool kf_series_add_page(kf_series *series, int64_t first_period, const char *page, const uint16_t *pieces, size_t count,
-                        kf_outlet *outlet, kf_error *error);
+
+/* The pieces of a page are one key's periods, or else keys without a period. */
+typedef struct {
+    const char *totals;
+    int64_t first_period;
+    const size_t *key_starts; /* of each piece's cells among the labels', and the last one's end; or null */
+} kf_page;
+
+/* Adds several pieces of a page, without --fill, and is quicker. */
+bool kf_series_add_page(kf_series *series, kf_page page, const uint16_t *pieces, size_t count, kf_outlet *outlet,
+                        kf_error *error);
 bool kf_series_end_key(kf_series *series, kf_outlet *outlet, kf_error *error);
 
 #endif

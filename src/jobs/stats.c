@@ -135,13 +135,16 @@ static bool check_plan(const kf_stats_job *job, const kf_plan *plan, kf_error *e
     return true;
 }
 
+static bool fits_a_page(const kf_stats_job *job) {
+    return !(job->traits & KF_USES_RANKS) && job->columns * job->column_size * KF_PAGE <= MOST_PAGE_SIZE &&
+           job->columns * job->chosen_count <= MOST_PAGE_COLUMNS;
+}
+
 /* A page goes to one part, so with parts it must be small enough to leave them even. */
 static bool can_have_pages(const kf_stats_job *job) {
     const kf_grid *grid = &job->scheme.windows.pieces;
     bool is_small = job->scheme.plan->keys.count && !grid->length.months && grid->length.seconds <= KF_HOUR;
-    return kf_is_given(job->scheme.per) && !grid->by_instant && !(job->traits & KF_USES_RANKS) &&
-           job->columns * job->column_size * KF_PAGE <= MOST_PAGE_SIZE &&
-           job->columns * job->chosen_count <= MOST_PAGE_COLUMNS && (!job->has_parts || is_small);
+    return kf_is_given(job->scheme.per) && !grid->by_instant && fits_a_page(job) && (!job->has_parts || is_small);
 }
 
 static bool prepare(void *context, const kf_plan *plan, kf_engine_job *job, kf_arena *arena, kf_error *error) {
@@ -156,6 +159,7 @@ static bool prepare(void *context, const kf_plan *plan, kf_engine_job *job, kf_a
     job->overhead = stats->columns * (kf_batch_capacity(plan) * (stats->column_size + sizeof(kf_tally)) +
                                       2 * stats->chosen_count * sizeof(kf_result));
     stats->page_bits = can_have_pages(stats) ? KF_PAGE_BITS : 0;
+    stats->has_key_pages = !kf_scheme_has_period(&stats->scheme) && plan->keys.count && fits_a_page(stats);
     return describe_result(stats, &job->shape, arena, error) && kf_timeline_wrap(&stats->scheme, job, arena, error);
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     size_t columns, column_size;
     bool has_parts;
     unsigned page_bits; /* KF_PAGE_BITS or 0 */
+    bool has_key_pages; /* there are no periods, and the reducer fills a page with keys */
     uint64_t decimals, min_count;
     kf_fill fill;
     kf_decimal fill_number;

@@ -5,7 +5,7 @@
 #include "jobs/series.h"
 #include "jobs/sliding.h"
 
-enum { PILED_AT_ONCE = 256, FEWEST_AT_ONCE = 16 };
+enum { PILED_AT_ONCE = 256, FEWEST_AT_ONCE = 16, KEYS_AT_ONCE = 64, MOST_KEY_TEXT = 16 << 10 };
 
 typedef struct {
     const kf_stats_job *job;
@@ -26,6 +26,7 @@ typedef struct {
 static bool reducer_init(const void *context, void *state, kf_space space, kf_error *error) {
     stats_reducer *reducer = state;
     const kf_stats_job *job = reducer->job = context;
+    size_t pieces = job->has_key_pages ? KEYS_AT_ONCE : (size_t)1 << job->page_bits;
     reducer->sliding =
         (kf_sliding){.job = job, .memory = job->traits & KF_USES_RANKS ? space.memory / 4 : space.memory};
     reducer->picker.space = kf_space_share(space, 1, 2);
@@ -36,7 +37,7 @@ static bool reducer_init(const void *context, void *state, kf_space space, kf_er
                                        .temp_dir = space.temp_dir};
     return kf_series_init(&reducer->series, job, error) &&
            (reducer->picks = KF_NEW(kf_pick, job->chosen_count, error)) &&
-           (reducer->page = kf_allocate(job->columns << job->page_bits, job->column_size, error)) &&
+           (reducer->page = kf_allocate(job->columns * pieces, job->column_size, error)) &&
            (reducer->window_totals = kf_allocate(job->columns, job->column_size, error)) &&
            (reducer->unpacked = kf_allocate(1, job->column_size, error));
 }
@@ -130,9 +131,9 @@ static void add_one_wide(kf_basics *basics, const uint8_t **at) {
     kf_basics_merge(basics, &one);
 }
 
-KF_INLINE void add_totals(stats_reducer *reducer, const uint8_t *at) {
+KF_INLINE void add_totals(stats_reducer *reducer, size_t first_piece, const uint8_t *at) {
     const kf_stats_job *job = reducer->job;
-    char *totals = piece_totals(reducer, *at);
+    char *totals = piece_totals(reducer, first_piece + *at);
     reducer->filled[*at++] = true;
     if (kf_is_given(job->scheme.session)) {
         kf_time first = kf_get_ordered_time(&at, 0);
@@ -178,7 +179,7 @@ KF_HOT static bool add_values(stats_reducer *reducer, kf_text packed, kf_error *
     return true;
 }
 
-KF_HOT static bool read_page(stats_reducer *reducer, kf_merger *in, kf_error *error) {
+KF_HOT static bool read_page(stats_reducer *reducer, size_t first_piece, kf_merger *in, kf_error *error) {
     const kf_stats_job *job = reducer->job;
     size_t piled = job->traits & KF_USES_RANKS ? job->columns : 0;
     for (size_t column = 0; column < piled; column++) {
@@ -192,7 +193,7 @@ KF_HOT static bool read_page(stats_reducer *reducer, kf_merger *in, kf_error *er
     do {
         const uint8_t *value = (const uint8_t *)in->value.data;
         if (*value == KF_TOTALS)
-            add_totals(reducer, value + 1);
+            add_totals(reducer, first_piece, value + 1);
         else if (*value == KF_TALLIES && !(job->traits & KF_USES_EXTREMES))
             add_pieces(reducer, value + 1, nullptr, true, false);
         else if (*value != KF_VALUES)
@@ -262,13 +263,13 @@ KF_INLINE void clear_pieces(stats_reducer *reducer, size_t first, size_t count) 
     memset(reducer->filled + first, false, count);
 }
 
-static bool add_page(stats_reducer *reducer, int64_t first, uint16_t *pieces, size_t count, kf_outlet *outlet,
+static bool add_page(stats_reducer *reducer, kf_page page, uint16_t *pieces, size_t count, kf_outlet *outlet,
                      kf_error *error) {
     size_t lowest = pieces[0], highest = pieces[count - 1], kept = 0;
     for (size_t i = 0; i < count; i++)
         if (kf_series_accepts(&reducer->series, piece_totals(reducer, pieces[i])))
             pieces[kept++] = pieces[i];
-    bool ok = kf_series_add_page(&reducer->series, first, reducer->page, pieces, kept, outlet, error);
+    bool ok = kf_series_add_page(&reducer->series, page, pieces, kept, outlet, error);
     clear_pieces(reducer, lowest, highest + 1 - lowest);
     return ok;
 }
@@ -282,10 +283,10 @@ static bool reduce_page(stats_reducer *reducer, kf_merger *in, kf_outlet *outlet
     /* Sliding first may empty the window, and so let the piles be cleared. */
     bool ok = (!overlaps || job->page_bits ||
                slide_to(reducer, kf_grid_start(&reducer->series.labels.windows.pieces, first), outlet, error)) &&
-              read_page(reducer, in, error);
+              read_page(reducer, 0, in, error);
     size_t count = job->page_bits ? kf_list_rows(reducer->filled, KF_PAGE, true, pieces) : 1;
     if (count >= FEWEST_AT_ONCE && !overlaps && !job->fill)
-        return ok && add_page(reducer, first, pieces, count, outlet, error);
+        return ok && add_page(reducer, (kf_page){reducer->page, first}, pieces, count, outlet, error);
     for (const uint16_t *piece = pieces; ok && piece < pieces + count; piece++) {
         char *totals = piece_totals(reducer, *piece);
         ok = overlaps ? add_piece(reducer, first + *piece, totals, outlet, error)
@@ -293,6 +294,21 @@ static bool reduce_page(stats_reducer *reducer, kf_merger *in, kf_outlet *outlet
         clear_pieces(reducer, *piece, 1);
     }
     return ok;
+}
+
+/* A key with a single row leaves the processor little to overlap, so several are added up, and then printed. */
+static bool reduce_keys(stats_reducer *reducer, kf_merger *in, kf_outlet *outlet, kf_error *error) {
+    kf_labels *labels = &reducer->series.labels;
+    uint16_t pieces[KEYS_AT_ONCE];
+    size_t starts[KEYS_AT_ONCE + 1], count = 0;
+    starts[0] = labels->cells.bytes.size = 0;
+    do {
+        if (!kf_labels_add_key(labels, in->key, outlet->rows.style, error) || !read_page(reducer, count, in, error))
+            return false;
+        pieces[count] = (uint16_t)count;
+        starts[++count] = labels->cells.bytes.size;
+    } while (in->has_record && count < KEYS_AT_ONCE && starts[count] < MOST_KEY_TEXT);
+    return add_page(reducer, (kf_page){reducer->page, .key_starts = starts}, pieces, count, outlet, error);
 }
 
 /* Prints the session so far if a reading at this time would start another. */
@@ -308,7 +324,7 @@ static bool reduce_stretch(stats_reducer *reducer, kf_merger *in, kf_outlet *out
     size_t size = reducer->job->columns * reducer->job->column_size;
     reducer->stretch = KF_NO_STRETCH;
     if (!end_session(reducer, (kf_time){kf_labels_period(&reducer->series.labels, in->key), 0}, outlet, error) ||
-        !read_page(reducer, in, error) || !end_session(reducer, reducer->stretch.first, outlet, error))
+        !read_page(reducer, 0, in, error) || !end_session(reducer, reducer->stretch.first, outlet, error))
         return false;
     if (reducer->has_session) {
         kf_totals_merge(reducer->job, reducer->window_totals, reducer->page);
@@ -321,17 +337,20 @@ static bool reduce_stretch(stats_reducer *reducer, kf_merger *in, kf_outlet *out
     return reducer->has_session = true;
 }
 
+static bool reduce_key(stats_reducer *reducer, kf_merger *in, kf_outlet *outlet, kf_error *error) {
+    kf_labels *labels = &reducer->series.labels;
+    bool ok = kf_labels_set_key(labels, in->key, outlet->rows.style, error);
+    while (ok && in->has_record && kf_labels_have_key(labels, in->key))
+        ok = (kf_is_given(reducer->job->scheme.session) ? reduce_stretch : reduce_page)(reducer, in, outlet, error);
+    return ok && end_session(reducer, (kf_time){KF_NO_TIME, 0}, outlet, error) &&
+           slide_to(reducer, INT64_MAX, outlet, error) && kf_series_end_key(&reducer->series, outlet, error);
+}
+
 static bool reduce(void *state, kf_merger *in, kf_outlet *outlet, kf_error *error) {
     stats_reducer *reducer = state;
-    kf_labels *labels = &reducer->series.labels;
     bool ok = true;
-    while (ok && in->has_record) {
-        ok = kf_labels_set_key(labels, in->key, outlet->rows.style, error);
-        while (ok && in->has_record && kf_labels_have_key(labels, in->key))
-            ok = (kf_is_given(reducer->job->scheme.session) ? reduce_stretch : reduce_page)(reducer, in, outlet, error);
-        ok = ok && end_session(reducer, (kf_time){KF_NO_TIME, 0}, outlet, error) &&
-             slide_to(reducer, INT64_MAX, outlet, error) && kf_series_end_key(&reducer->series, outlet, error);
-    }
+    while (ok && in->has_record)
+        ok = (reducer->job->has_key_pages ? reduce_keys : reduce_key)(reducer, in, outlet, error);
     return ok;
 }
 

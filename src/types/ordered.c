@@ -103,6 +103,8 @@ uint8_t *kf_put_ordered_text(uint8_t *out, kf_text text) {
 static size_t get_word(const uint8_t **at, uint8_t flip, char *out, size_t room) {
     const uint8_t *in = *at;
     size_t size = 0;
+    for (; !flip && size + 8 <= room && !has_low_byte(kf_load64(in)); in += 8, size += 8)
+        memcpy(out + size, in, 8);
     for (uint8_t byte; (byte = *in++ ^ flip); size++) {
         if (KF_UNLIKELY(byte == ESCAPE))
             byte = (uint8_t)((*in++ ^ flip) - 1);
