@@ -39,17 +39,14 @@ void kf_tallies_clear(kf_tallies *tallies) {
 typedef int32_t four_small [[gnu::vector_size(16), gnu::may_alias]];
 typedef int64_t two_large [[gnu::vector_size(16), gnu::may_alias]];
 
-/* Adds {1, value, 0, 0}, and then takes the maximum with {least, least, bound - value, bound + value}, where
- * -value is ~value + 1. */
+/* The count and sum are added to, and the distances from the bound are raised. */
 KF_INLINE four_small add_small_four(four_small *tally, int32_t value) {
-    const four_small values = (four_small){} + value;
-    four_small sums = *tally + ((values & (four_small){0, -1, 0, 0}) | (four_small){1});
-    four_small distances = ((values & (four_small){0, 0, -1, -1}) ^ (four_small){0, 0, -1, 0}) +
-                           (four_small){INT32_MIN, INT32_MIN, KF_SMALL_BOUND + 1, KF_SMALL_BOUND};
+    const four_small more = value * (four_small){0, 1, -1, 1} + (four_small){1, 0, KF_SMALL_BOUND, KF_SMALL_BOUND};
+    four_small held = *tally, raised;
 #pragma GCC unroll 1
     for (size_t i = 0; i < 4; i++)
-        sums[i] = KF_MAX(sums[i], distances[i]);
-    return *tally = sums;
+        raised[i] = KF_MAX(held[i], more[i]);
+    return *tally = __builtin_shufflevector(held + more, raised, 0, 1, 6, 7);
 }
 
 KF_INLINE void add_large(int64_t *tally, int64_t value, bool has_extremes) {

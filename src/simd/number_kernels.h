@@ -10,8 +10,8 @@ KF_INLINE words join_number(bytes digits) {
     return multiply(halves, (words){} + 10000) + (halves >> 32);
 }
 
-KF_INLINE words with_sign(words size, words is_positive) {
-    return is_positive - (size ^ is_positive);
+KF_INLINE words with_sign(words size, words is_negative) {
+    return (size ^ is_negative) - is_negative;
 }
 
 KF_INLINE words check_suffix(const char *text, const kf_extent *spans, const kf_number_shape *shape) {
@@ -21,8 +21,8 @@ KF_INLINE words check_suffix(const char *text, const kf_extent *spans, const kf_
 
 /* The usual number fits a word, and its mark stands where the column's places put it:
  *
- *   text            ab,-43.5   the 8 bytes that end with the last digit
- *   digits          000043.5   what stands before them is cleared
+ *   text            -43.5,ab   the 8 bytes that start with the number
+ *   digits          000043.5   the sign is cleared, and what follows is shifted out
  *   mark closed up  00000435 */
 typedef struct {
     uint64_t lowest, range;
@@ -43,23 +43,23 @@ static usual_number describe_usual(const kf_number_shape *shape) {
 
 /* Returns a bit for each vector of results that has a number of another kind. */
 KF_INLINE uint64_t take_usual(kf_cells in, const kf_number_shape *shape, const usual_number *usual, int64_t *results) {
-    words digits[STRIP / WORDS], is_positive[STRIP / WORDS], faults[STRIP / WORDS], any = {};
+    words digits[STRIP / WORDS], is_negative[STRIP / WORDS], faults[STRIP / WORDS], any = {};
     size_t steps = (in.count + WORDS - 1) / WORDS;
     for (size_t step = 0; step < steps; step++) {
         const kf_extent *spans = in.spans + step * WORDS;
-        words text = load_words(in.text - 8 - shape->suffix_size, &spans->end);
-        words spare = 8 + shape->suffix_size - sizes_of(spans), unused = (spare << 3) & 63;
-        words first = ((words){} + 0xff) << unused;
-        words minus = (words)((bytes)text == '-') & first, plus = (words)((bytes)text == '+') & first;
-        words used = ~(words){} << unused ^ (minus | plus);
-        digits[step] = ((text ^ EACH_BYTE('0')) & used) ^ usual->lowest;
-        is_positive[step] = (words)(minus == 0);
-        faults[step] = spare >> 3 | ~used >> 63 | check_suffix(in.text, spans, shape);
+        words text = load_words(in.text, &spans->start) ^ EACH_BYTE('0'), first = text & 0xff;
+        words minus = (words)(first == ('-' ^ '0')), has_sign = minus | (words)(first == ('+' ^ '0'));
+        words spare = 8 + shape->suffix_size - sizes_of(spans);
+        digits[step] = (text ^ (first & has_sign)) << (spare << 3 & 63) ^ usual->lowest;
+        is_negative[step] = minus;
+        faults[step] = (spare | (spare - has_sign)) >> 3;
     }
+    for (size_t step = 0; shape->suffix_size && step < steps; step++)
+        faults[step] |= check_suffix(in.text, in.spans + step * WORDS, shape);
     for (size_t step = 0; step < steps; step++) {
         any |= faults[step] |= (words)excess((bytes)digits[step], (bytes)((words){} + usual->range));
         words size = join_number(shuffle((bytes)digits[step], repeat_lane(usual->picks)));
-        store(results + step * WORDS, with_sign(size, is_positive[step]));
+        store(results + step * WORDS, with_sign(size, is_negative[step]));
     }
     uint64_t unusual = 0;
     for (size_t step = has_any(any) ? 0 : steps; step < steps; step++)
@@ -116,7 +116,7 @@ KF_INLINE uint64_t take_any(const char *text, const kf_extent *spans, const kf_n
     words minus = first_words(even.minus, odd.minus) | second_words(even.minus, odd.minus);
     words faults = first_words(even.faults, odd.faults) | second_words(even.faults, odd.faults);
     words is_right = fits & (words)((faults | check_suffix(text, spans, shape)) == 0);
-    store(results, with_sign(size, (words)(minus == 0)) & is_right);
+    store(results, with_sign(size, (words)(minus != 0)) & is_right);
     return word_signs(is_right) ^ first_bits(WORDS);
 }
 
