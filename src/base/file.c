@@ -136,10 +136,6 @@ bool kf_file_write(const kf_file *file, const void *bytes, size_t size, kf_error
     return true;
 }
 
-void kf_file_reserve(const kf_file *file, uint64_t offset, uint64_t size) {
-    (void)fallocate(file->descriptor, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size);
-}
-
 void kf_file_discard(const kf_file *file, uint64_t offset, uint64_t size) {
     (void)fallocate(file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size);
 }

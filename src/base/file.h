@@ -40,7 +40,5 @@ bool kf_file_write(const kf_file *file, const void *bytes, size_t size, kf_error
 void kf_file_discard(const kf_file *file, uint64_t offset, uint64_t size);
 /* Drops a stretch from the system's cache, or starts to write what is not on the disk yet. Size 0 is all the rest. */
 void kf_file_uncache(const kf_file *file, uint64_t offset, uint64_t size);
-/* Says that these bytes are about to be written, which makes that quicker on some file systems. */
-void kf_file_reserve(const kf_file *file, uint64_t offset, uint64_t size);
 
 #endif

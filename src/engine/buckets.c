@@ -38,15 +38,14 @@ static const kf_sort_entry *find(const kf_buckets *buckets, kf_text bound) {
 static bool sort_bucket(kf_buckets *buckets, size_t bucket, kf_error *error) {
     kf_cursor *end = buckets->cursors + buckets->cursor_count;
     buckets->records.size = buckets->entries.size = 0;
+    size_t count = 0;
     for (kf_cursor *cursor = buckets->cursors; cursor < end; cursor++) {
+        /* A run's next block mostly follows its last. */
+        for (size_t ahead = 0; cursor + 1 < end && cursor[1].end && ahead < PREFETCHED; ahead += 64)
+            __builtin_prefetch(cursor[1].end + ahead);
         cursor->next_block = kf_run_offset(cursor->run, bucket);
         if (!kf_cursor_next_block(cursor, error))
             return false;
-    }
-    size_t count = 0;
-    for (kf_cursor *cursor = buckets->cursors; cursor < end; cursor++) {
-        for (size_t ahead = 0; cursor + 1 < end && ahead < PREFETCHED; ahead += 64)
-            __builtin_prefetch(cursor[1].at + ahead);
         count += (uint32_t)kf_load64(cursor->at);
         kf_buffer_add_text(&buckets->records, kf_text_between(cursor->at + KF_BUCKET_HEADER, cursor->end));
     }

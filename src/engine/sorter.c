@@ -81,13 +81,10 @@ static bool fits_in_memory(const kf_sorter *sorter, size_t size) {
            sorter->counters.runs < MOST_RESIDENT_RUNS;
 }
 
-static bool place_in_file(kf_sorter *sorter, kf_sorted_run *run, uint64_t size, kf_error *error) {
+static bool place_in_file(kf_sorter *sorter, kf_sorted_run *run, kf_error *error) {
     run->file = &sorter->spill;
     run->offset = sorter->spill_size;
-    if (!sorter->spill.owned && !kf_file_open_temporary(&sorter->spill, sorter->space.temp_dir, error))
-        return false;
-    kf_file_reserve(run->file, run->offset, size);
-    return true;
+    return sorter->spill.owned || kf_file_open_temporary(&sorter->spill, sorter->space.temp_dir, error);
 }
 
 /* Each run takes a small share of what is left for marks, so that there is always some left. */
@@ -96,7 +93,7 @@ static bool start_run(kf_sorter *sorter, kf_run_writer *writer, uint64_t size, b
     size_t left = mark_limit(sorter) - KF_MIN(measure(sorter).marks, mark_limit(sorter));
     writer->block_size = sorter->space.stress ? sorter->space.stress / 2 + KF_BLOCK_HEADER : KF_BLOCK_SIZE;
     writer->mark_memory = KF_MIN(left / MARK_SHARES * KF_MIN(shares, MARK_SHARES / 4), 4 * KF_MIB);
-    return (!spills || place_in_file(sorter, writer->run, size, error)) && kf_run_writer_start(writer, size, error);
+    return (!spills || place_in_file(sorter, writer->run, error)) && kf_run_writer_start(writer, size, error);
 }
 
 static bool keep_run(kf_sorter *sorter, kf_sorted_run *run, bool ok, kf_error *error) {
@@ -170,7 +167,7 @@ static bool deal_buffer(kf_sorter *sorter, bool is_full, bool spills, kf_sorted_
         return true;
     }
     *run = (kf_sorted_run){.size = size, .splitters = dealer->splitters};
-    return (!spills || place_in_file(sorter, run, size, error)) && kf_run_deal(run, &classified, spare, error);
+    return (!spills || place_in_file(sorter, run, error)) && kf_run_deal(run, &classified, spare, error);
 }
 
 /* Combining is the merger's job, so a run that needs it is merged on its own. */
