@@ -86,7 +86,9 @@ static void run_worker(void *context, size_t worker) {
                         .keeping = job->keeping,
                         .reject = input->skip_bad || input->rejects ? reject : nullptr,
                         .context = engine};
+    const kf_span *span = engine->chunks.span;
     kf_mapping mapping = {engine->plan, engine->kernels, sorter, &reader, kf_space_share(sorter->space, 1, 3)};
+    mapping.input_share = (span ? span->end - span->start : phase->total_bytes) / engine->threads;
     kf_chunk chunk = {};
     kf_error error = {};
     void *mapper = nullptr;

@@ -5,14 +5,16 @@
 
 #include "jobs/groups.h"
 
-/* Start from {}. */
+/* Set `input_size`, and zero the rest. */
 typedef struct {
-    size_t width;     /* of a row; 0 until it has taken a batch */
-    kf_table periods; /* numbers the rows */
+    uint64_t input_size;   /* in bytes, or 0 */
+    size_t width;          /* of a row; 0 until it has taken a batch */
+    kf_table periods;      /* numbers the rows */
+    uint64_t earlier_rows; /* of the rounds before this one */
 
     /* The rest is private. */
     size_t height;
-    uint64_t rows, earlier_rows;
+    uint64_t rows;
     unsigned doubts; /* rounds in a row that left most slots empty */
     bool was_too_narrow;
     bool has_moved_on; /* the last batch had none of the older half of the periods */

@@ -7,6 +7,7 @@ enum { MOST_VALUES_LISTED = 1 << 18, MOST_READINGS_LISTED = 1 << 20, LISTINGS_IN
 static bool mapper_init(const void *job, void *state, kf_error *error) {
     kf_stats_mapper *mapper = state;
     mapper->job = job;
+    mapper->lattice.input_size = mapper->mapping.input_share;
     kf_groups_init(&mapper->groups, job);
     for (size_t i = 0; i < mapper->job->chosen_count; i++)
         mapper->has_states |=
@@ -218,8 +219,10 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
     kf_groups *groups = &mapper->groups;
     mapper->rows += count;
     memory += kf_table_memory(&mapper->lattice.periods);
+    /* The first rounds of readings are short, since the lattice may soon do better. */
+    size_t most_readings = KF_MIN(3 * mapper->lattice.earlier_rows, MOST_READINGS_LISTED);
     if (!kf_groups_are_spent(groups, &mapper->mapping, count, memory) && !kf_lattice_is_spent(&mapper->lattice) &&
-        listed < (groups->shift ? MOST_READINGS_LISTED : MOST_VALUES_LISTED))
+        listed < (groups->shift ? most_readings : MOST_VALUES_LISTED))
         return true;
     /* A round of totals now and then shows whether they have begun to pay. */
     bool should_list = groups->shift ? ++mapper->listings % LISTINGS_IN_A_ROW : mapper->rows < 4 * groups->count;
