@@ -37,16 +37,17 @@ void kf_tallies_clear(kf_tallies *tallies) {
 }
 
 typedef int32_t four_small [[gnu::vector_size(16), gnu::may_alias]];
+typedef uint32_t four_wrapping [[gnu::vector_size(16)]];
 typedef int64_t two_large [[gnu::vector_size(16), gnu::may_alias]];
 
 /* The count and sum are added to, and the distances from the bound are raised. */
 KF_INLINE four_small add_small_four(four_small *tally, int32_t value) {
     const four_small more = value * (four_small){0, 1, -1, 1} + (four_small){1, 0, KF_SMALL_BOUND, KF_SMALL_BOUND};
-    four_small held = *tally, raised;
+    four_small held = *tally, sums = (four_small)((four_wrapping)held + (four_wrapping)more), raised;
 #pragma GCC unroll 1
     for (size_t i = 0; i < 4; i++)
         raised[i] = KF_MAX(held[i], more[i]);
-    return *tally = __builtin_shufflevector(held + more, raised, 0, 1, 6, 7);
+    return *tally = __builtin_shufflevector(sums, raised, 0, 1, 6, 7);
 }
 
 KF_INLINE void add_large(int64_t *tally, int64_t value, bool has_extremes) {
