@@ -90,3 +90,13 @@ def test_keys_without_periods_are_printed_several_at_a_time(keyfold, width):
     ]
     options = ("-k", "k", "-v", "v,w", "--stat", "sum,max", "--min-count", 2, "--missing", "")
     assert_rows(keyfold.ok("stats", *options, stdin=text), expected)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_first_key_whose_sum_is_too_large_is_blamed(keyfold, threads):
+    large = 9 * 10**17
+    rows = [(key, large if key == 20 else 1, large if key == 10 else 1) for key in range(100)] * 2
+    text = "k,a,b\n" + "".join(f"{key},{a},{b}\n" for key, a, b in rows)
+    result = keyfold("stats", "-k", "k", "-v", "a,b", "--stat", "sum", "--threads", threads, stdin=text)
+    assert result.status == 1
+    assert "column b: the sum is too large" in result.stderr

@@ -162,13 +162,20 @@ KF_INLINE bool work_out(const kf_stats_job *job, const void *totals, size_t colu
                    KF_SHOW_STRING(kf_value_name(job, column)), chosen->name);
 }
 
+KF_INLINE bool work_out_row(const kf_series *series, const void *totals, kf_error *error) {
+    const kf_stats_job *job = series->job;
+    for (size_t column = 0, cell = 0; column < job->columns; column++)
+        for (size_t i = 0; i < job->chosen_count; i++)
+            if (!work_out(job, totals, column, &job->chosen[i], &series->results[cell++], error))
+                return false;
+    return true;
+}
+
 bool kf_series_add(kf_series *series, int64_t period, const void *totals, kf_outlet *outlet, kf_error *error) {
     const kf_stats_job *job = series->job;
     kf_result *results = series->results;
-    for (size_t column = 0, cell = 0; column < job->columns; column++)
-        for (size_t i = 0; i < job->chosen_count; i++)
-            if (!work_out(job, totals, column, &job->chosen[i], &results[cell++], error))
-                return false;
+    if (!work_out_row(series, totals, error))
+        return false;
     if (job->fill && !fill_before(series, period, outlet, error))
         return false;
     kf_labels_begin_row(&series->labels, period, &outlet->rows);
@@ -217,6 +224,16 @@ KF_HOT static bool format_cells(kf_series *series, const char *page, const uint1
     return true;
 }
 
+/* Where pages end depends on the threads, so the failure to report is the first by row, not by column. */
+static bool blame_first_row(const kf_series *series, const char *page, const uint16_t *pieces, size_t count,
+                            kf_error *error) {
+    kf_error first = {};
+    for (size_t row = 0; row < count && !first.status; row++)
+        if (!work_out_row(series, kf_totals_column(series->job, page, pieces[row] * series->job->columns), &first))
+            *error = first;
+    return false;
+}
+
 KF_HOT bool kf_series_add_page(kf_series *series, kf_page page, const uint16_t *pieces, size_t count, kf_outlet *outlet,
                                kf_error *error) {
     const size_t width = series->job->columns * series->job->chosen_count, cell_count = width * count;
@@ -228,7 +245,7 @@ KF_HOT bool kf_series_add_page(kf_series *series, kf_page page, const uint16_t *
         for (size_t row = 0; row < count; row += STRIP)
             if (!format_cells(series, page.totals, pieces + row, KF_MIN(STRIP, count - row), cell,
                               ends + 1 + cell * count + row, error))
-                return false;
+                return blame_first_row(series, page.totals, pieces, count, error);
     kf_label_texts labels = kf_labels_texts(&series->labels);
     const char *keys = labels.key.data;
     const kf_text row_end = outlet->rows.style->row_end, cells = kf_buffer_text(&series->cells);
