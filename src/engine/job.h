@@ -23,9 +23,9 @@ typedef struct {
     const kf_plan *plan;
     const kf_kernels *kernels;
     kf_sorter *sorter;
-    kf_reader *reader;    /* Null if the batches do not come straight from a file */
-    kf_space space;       /* for the mapper's own tables */
-    uint64_t input_share; /* about how many bytes of files it will be given; 0 if that is not known */
+    kf_reader *reader;      /* Null if the batches do not come straight from a file */
+    kf_space space;         /* for the mapper's own tables */
+    uint64_t expected_rows; /* in all, to judge by the chunks so far; 0 if that is not known */
 } kf_mapping;
 
 /* An error about one row of the batch. Returns false. */

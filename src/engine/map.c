@@ -86,15 +86,18 @@ static void run_worker(void *context, size_t worker) {
                         .keeping = job->keeping,
                         .reject = input->skip_bad || input->rejects ? reject : nullptr,
                         .context = engine};
-    const kf_span *span = engine->chunks.span;
     kf_mapping mapping = {engine->plan, engine->kernels, sorter, &reader, kf_space_share(sorter->space, 1, 3)};
-    mapping.input_share = (span ? span->end - span->start : phase->total_bytes) / engine->threads;
+    const kf_span *span = engine->chunks.span;
+    uint64_t share = (span ? span->end - span->start : phase->total_bytes) / engine->threads, seen = 1;
     kf_chunk chunk = {};
     kf_error error = {};
     void *mapper = nullptr;
     bool ok = kf_reader_init(&reader, &error) && kf_mapper_new(job, mapping, &mapper, &error);
-    while (ok && kf_chunks_next(&engine->chunks, &chunk, &error) && map_chunk(phase, &reader, mapper, &chunk, &error))
+    while (ok && kf_chunks_next(&engine->chunks, &chunk, &error) && map_chunk(phase, &reader, mapper, &chunk, &error)) {
         chunk.spares_cache = sorter->counters.spills && sorter->space.spares_cache;
+        seen += chunk.text.size;
+        ((kf_mapping *)mapper)->expected_rows = (uint64_t)((kf_uint128)reader.counters.used * share / seen);
+    }
     if (error.status)
         record_failure(phase, ok ? &chunk : nullptr, &error);
     else if (!has_failed(phase) && ((job->mapper_flush && !job->mapper_flush(mapper, &error)) ||

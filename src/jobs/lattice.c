@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-/* The rows seen so far earn the slots that a round may have, and so does the input's size once most keys are known.
+/* The rows seen so far earn the slots that a round may have, and so do those to come once most keys are known.
  * Each round that leaves three quarters of them empty is a doubt, which divides that by four until one does better. */
-enum { FREE_SLOTS = 1 << 15, BYTES_PER_SLOT = 32, LEAST_SPENT = 1 << 18, MOST_DOUBTS = 15 };
+enum { FREE_SLOTS = 1 << 15, LEAST_SPENT = 1 << 18, MOST_DOUBTS = 15 };
 
 KF_HOT static void find_slots(kf_lattice *lattice, const uint32_t *keys, size_t rows) {
     uint32_t *slots = lattice->slots, width = (uint32_t)lattice->width, oldest = UINT32_MAX;
@@ -31,8 +31,8 @@ bool kf_lattice_place(kf_lattice *lattice, kf_groups *groups, size_t rows, size_
         height = foresee_height(height, rows);
     }
     uint64_t by_rows = FREE_SLOTS + KF_SLOTS_PER_ROW * (lattice->earlier_rows + lattice->rows);
-    uint64_t by_size = lattice->earlier_rows > 4 * keys ? lattice->input_size / BYTES_PER_SLOT : 0;
-    uint64_t earned = KF_MAX(by_rows, by_size) >> 2 * lattice->doubts;
+    uint64_t in_advance = lattice->earlier_rows > 4 * keys ? lattice->expected_rows : 0;
+    uint64_t earned = KF_MAX(by_rows, in_advance) >> 2 * lattice->doubts;
     lattice->was_too_narrow = keys > width;
     *is_placed = keys <= width && width * height <= KF_MIN(most, earned);
     if (!*is_placed)

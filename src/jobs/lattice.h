@@ -5,12 +5,12 @@
 
 #include "jobs/groups.h"
 
-/* Set `input_size`, and zero the rest. */
+/* Start from {}. */
 typedef struct {
-    uint64_t input_size;   /* in bytes, or 0 */
-    size_t width;          /* of a row; 0 until it has taken a batch */
-    kf_table periods;      /* numbers the rows */
-    uint64_t earlier_rows; /* of the rounds before this one */
+    size_t width;           /* of a row; 0 until it has taken a batch */
+    kf_table periods;       /* numbers the rows */
+    uint64_t earlier_rows;  /* of the rounds before this one */
+    uint64_t expected_rows; /* in all; its owner may set this */
 
     /* The rest is private. */
     size_t height;

@@ -7,7 +7,6 @@ enum { MOST_VALUES_LISTED = 1 << 18, MOST_READINGS_LISTED = 1 << 20, LISTINGS_IN
 static bool mapper_init(const void *job, void *state, kf_error *error) {
     kf_stats_mapper *mapper = state;
     mapper->job = job;
-    mapper->lattice.input_size = mapper->mapping.input_share;
     kf_groups_init(&mapper->groups, job);
     for (size_t i = 0; i < mapper->job->chosen_count; i++)
         mapper->has_states |=
@@ -188,6 +187,7 @@ static bool find_slots(kf_stats_mapper *mapper, const kf_batch *batch, kf_error 
     const kf_mapping *mapping = &mapper->mapping;
     kf_groups *groups = &mapper->groups;
     bool is_placed = false;
+    mapper->lattice.expected_rows = mapping->expected_rows;
     if (!make_ready(mapper, batch, error) || !kf_groups_label(groups, mapping, batch, error) ||
         (may_use_lattice(mapper, batch) &&
          !kf_lattice_place(&mapper->lattice, groups, batch->count, most_lattice_slots(mapper), &is_placed, error)))
