@@ -42,7 +42,6 @@ static size_t choose_chunk_size(const kf_engine *engine, input_profile input) {
     return engine->space.stress ? engine->space.stress : KF_MAX(size, LEAST_CHUNK);
 }
 
-/* The number of buckets is a power of two, which fills the tree of splitters. */
 static void set_up_dealing(kf_engine *engine, input_profile input) {
     size_t stress = engine->space.stress, buckets = FEWEST_BUCKETS;
     while (!stress && buckets < KF_MOST_BUCKETS && buckets * INPUT_PER_BUCKET < input.size)

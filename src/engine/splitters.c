@@ -1,15 +1,16 @@
-/* The eight bytes that follow each splitter's stem stand in a search tree, with the children of node n at 2n and
- * 2n + 1. No two splitters have the same eight, so a key needs at most one comparison of whole keys. */
+/* A key is placed by its *word*: the eight bytes that follow the splitters' stem. A guide to the words' leading bits
+ * says where to start a short binary search. No two splitters have the same word, so a key needs at most one comparison
+ * of whole keys. */
 #include "engine/splitters.h"
 
 #include "base/memory.h"
 
-enum { AT_ONCE = 8 };
+enum { AT_ONCE = 8, GUIDE_SIZE = 1 << KF_GUIDE_BITS };
 
 void kf_splitters_release(kf_splitters *splitters) {
     kf_buffer_release(&splitters->keys);
     kf_free(splitters->key_ends);
-    kf_free(splitters->tree);
+    kf_free(splitters->words);
 }
 
 static size_t shared_size(kf_text a, kf_text b) {
@@ -25,19 +26,30 @@ KF_INLINE uint64_t word_after(kf_text stem, kf_text key) {
     return kf_key_word(key.data + stem.size, key.size - stem.size);
 }
 
-static void plant_tree(kf_splitters *splitters) {
-    for (unsigned level = 0; level < splitters->levels; level++)
-        for (size_t i = 0; i < (size_t)1 << level; i++) {
-            size_t index = ((2 * i + 1) << (splitters->levels - 1 - level)) - 1;
-            splitters->tree[((size_t)1 << level) + i] =
-                index < splitters->count ? word_after(splitters->stem, kf_splitter(splitters, index)) : UINT64_MAX;
-        }
+KF_INLINE size_t place_in_guide(uint64_t word, uint64_t lowest, unsigned shift) {
+    return KF_MIN((KF_MAX(word, lowest) - lowest) >> shift, GUIDE_SIZE - 1);
+}
+
+static void make_guide(kf_splitters *splitters) {
+    uint64_t *words = splitters->words;
+    size_t count = splitters->count, crowd = 0;
+    while ((words[count] - words[1]) >> splitters->shift >= GUIDE_SIZE)
+        splitters->shift++;
+    for (size_t place = 0, bucket = 0; place < GUIDE_SIZE; place++) {
+        splitters->guide[place] = (uint16_t)bucket;
+        while (bucket < count && place_in_guide(words[bucket + 1], words[1], splitters->shift) == place)
+            bucket++;
+        crowd = KF_MAX(crowd, bucket - splitters->guide[place]);
+    }
+    for (splitters->first_step = 1; 2 * splitters->first_step <= crowd;)
+        splitters->first_step *= 2;
+    memset(words + count + 1, 0xff, 2 * splitters->first_step * sizeof *words);
 }
 
 bool kf_splitters_choose(kf_splitters *splitters, const char *records, const kf_sort_entry *entries, size_t count,
                          size_t buckets, kf_error *error) {
     if (!(splitters->key_ends = KF_NEW(uint32_t, buckets, error)) ||
-        !(splitters->tree = KF_NEW(uint64_t, 2 * buckets, error)))
+        !(splitters->words = KF_NEW(uint64_t, 3 * buckets, error)))
         return false;
     kf_text stem = kf_entry_key(records, entries[count / buckets]);
     stem.size = shared_size(stem, kf_entry_key(records, entries[(buckets - 1) * count / buckets]));
@@ -52,14 +64,13 @@ bool kf_splitters_choose(kf_splitters *splitters, const char *records, const kf_
             entry--; /* so that ties mostly go one way */
         kf_buffer_add_text(&splitters->keys, kf_entry_key(records, *entry));
         splitters->key_ends[++found] = (uint32_t)splitters->keys.size;
+        splitters->words[found] = last;
     }
     if (!kf_buffer_check(&splitters->keys, error))
         return false;
     splitters->count = found;
     splitters->stem = (kf_text){splitters->keys.data, stem.size};
-    while (found >> splitters->levels)
-        splitters->levels++;
-    plant_tree(splitters);
+    make_guide(splitters);
     return true;
 }
 
@@ -73,31 +84,29 @@ KF_INLINE size_t settle_tie(const kf_splitters *splitters, kf_text key, size_t b
     return bucket - (bucket && kf_key_is_below(key, kf_splitter(splitters, bucket - 1)));
 }
 
-/* Several searches go down the tree together, so that their steps overlap. Returns the next record. */
+/* Several searches go on together, so that their steps overlap. Returns the next record. */
 KF_INLINE const char *classify_some(const kf_splitters *splitters, const char *record, size_t count, uint16_t *buckets,
                                     kf_bucket_size *sizes) {
-    const uint64_t *tree = splitters->tree;
     const char *starts[AT_ONCE + 1] = {record};
+    const uint64_t *all = splitters->words, *passed[AT_ONCE];
     uint64_t words[AT_ONCE];
-    size_t nodes[AT_ONCE];
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         kf_pair pair = kf_pair_at(starts[i]);
         starts[i + 1] = kf_pair_end(pair);
         __builtin_prefetch(pair.key + 2048);
         words[i] = word_after(splitters->stem, kf_pair_key(pair));
-        nodes[i] = 1;
+        passed[i] = all + splitters->guide[place_in_guide(words[i], all[1], splitters->shift)];
     }
-    for (unsigned level = splitters->levels; level; level--) {
+    for (size_t step = splitters->first_step; step; step /= 2) {
 #pragma GCC unroll 8
         for (size_t i = 0; i < count; i++)
-            nodes[i] = 2 * nodes[i] + 1 - (words[i] < tree[nodes[i]]);
+            passed[i] += step & (0 - (size_t)(passed[i][step] <= words[i]));
     }
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
-        size_t bucket = nodes[i] - ((size_t)1 << splitters->levels);
-        size_t last_passed = nodes[i] >> 1 >> __builtin_ctzll(nodes[i]);
-        if (KF_UNLIKELY(tree[last_passed] == words[i]))
+        size_t bucket = (size_t)(passed[i] - all);
+        if (KF_UNLIKELY(*passed[i] == words[i]))
             bucket = settle_tie(splitters, kf_pair_key(kf_pair_at(starts[i])), bucket);
         buckets[i] = (uint16_t)bucket;
         sizes[bucket].bytes += (uint32_t)(starts[i + 1] - starts[i]);

@@ -6,7 +6,7 @@
 #include "base/threads.h"
 #include "engine/radix.h"
 
-enum { KF_MOST_BUCKETS = 4096 };
+enum { KF_MOST_BUCKETS = 4096, KF_GUIDE_BITS = 12 };
 
 /* Set the fields above the gap, and zero the rest. Once chosen, splitters never change. */
 typedef struct {
@@ -17,9 +17,11 @@ typedef struct {
     size_t count;
     kf_buffer keys;
     uint32_t *key_ends;
-    kf_text stem; /* with which they all start */
-    uint64_t *tree;
-    unsigned levels;
+    kf_text stem;    /* with which they all start */
+    uint64_t *words; /* with which each bucket starts; after those, the highest word */
+    uint16_t guide[1 << KF_GUIDE_BITS];
+    unsigned shift;
+    size_t first_step;
 } kf_splitters;
 
 void kf_splitters_release(kf_splitters *splitters);
