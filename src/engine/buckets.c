@@ -1,7 +1,5 @@
 #include "engine/buckets.h"
 
-enum { PREFETCHED = 512 };
-
 void kf_buckets_release(kf_buckets *buckets) {
     kf_buffer_release(&buckets->records);
     kf_buffer_release(&buckets->entries);
@@ -37,24 +35,23 @@ static const kf_sort_entry *find(const kf_buckets *buckets, kf_text bound) {
 
 static bool sort_bucket(kf_buckets *buckets, size_t bucket, kf_error *error) {
     kf_cursor *end = buckets->cursors + buckets->cursor_count;
-    buckets->records.size = buckets->entries.size = 0;
-    size_t count = 0;
+    kf_buffer *records = &buckets->records, *entries = &buckets->entries;
+    kf_sort_list list = {.depth = kf_bucket_depth(buckets->cursors->run->splitters, bucket)};
+    records->size = entries->size = 0;
     for (kf_cursor *cursor = buckets->cursors; cursor < end; cursor++) {
-        /* A run's next block mostly follows its last. */
-        for (size_t ahead = 0; cursor + 1 < end && cursor[1].end && ahead < PREFETCHED; ahead += 64)
-            __builtin_prefetch(cursor[1].end + ahead);
         cursor->next_block = kf_run_offset(cursor->run, bucket);
         if (!kf_cursor_next_block(cursor, error))
             return false;
-        count += (uint32_t)kf_load64(cursor->at);
-        kf_buffer_add_text(&buckets->records, kf_text_between(cursor->at + KF_BUCKET_HEADER, cursor->end));
+        size_t count = list.count + (uint32_t)kf_load64(cursor->at);
+        kf_buffer_add_text(records, kf_text_between(cursor->at + KF_BUCKET_HEADER, cursor->end));
+        list.entries = (kf_sort_entry *)kf_buffer_room(entries, 2 * count * sizeof *list.entries);
+        if (!list.entries || records->failed)
+            return kf_out_of_memory(error);
+        /* The next run's block mostly follows its last. */
+        kf_radix_list(&list, kf_buffer_text(records), cursor + 1 < end && cursor[1].end ? cursor[1].end : cursor->at);
     }
-    kf_sort_entry *entries = (kf_sort_entry *)kf_buffer_room(&buckets->entries, 2 * count * sizeof *entries);
-    if (!entries || buckets->records.failed)
-        return kf_out_of_memory(error);
-    kf_radix_sort(buckets->order, buckets->records.data, count,
-                  kf_bucket_depth(buckets->cursors->run->splitters, bucket), entries);
-    kf_buffer_end_at(&buckets->entries, entries + count);
+    kf_radix_sort_list(buckets->order, records->data, &list);
+    kf_buffer_end_at(entries, list.entries + list.count);
     buckets->sorted = bucket;
     return true;
 }

@@ -16,7 +16,7 @@ static bool find_splitters(kf_splitters *splitters, const kf_sort_buffer *buffer
     bool ok = true;
     kf_lock_take(&splitters->lock);
     if (buffer->is_full && !splitters->key_ends && buckets > 1) {
-        kf_radix_sort(buffer->order, buffer->records, buffer->count, 0, buffer->spare);
+        kf_radix_sort(buffer->order, (kf_text){buffer->records, buffer->size}, buffer->spare);
         ok = kf_splitters_choose(splitters, buffer->records, buffer->spare, buffer->count, buckets, error);
     }
     *are_found = splitters->count;

@@ -204,19 +204,28 @@ static void reorder(const kf_order *order, const char *records, kf_sort_entry *e
             *entries++ = offsets[sets[set].first + i];
 }
 
-KF_HOT void kf_radix_sort(const kf_order *order, const char *records, size_t count, size_t depth,
-                          kf_sort_entry *entries) {
-    size_t longest = 0;
-    const char *at = records;
-    for (size_t i = 0; i < count; i++) {
+KF_HOT void kf_radix_list(kf_sort_list *list, kf_text records, const char *upcoming) {
+    kf_sort_list local = *list;
+    for (const char *at = records.data + local.size, *start = at; at < records.data + records.size;) {
+        __builtin_prefetch(upcoming + (at - start));
         kf_pair pair = kf_pair_at(at);
-        entries[i] = make_entry(pair, depth, (uint32_t)(at - records));
-        longest = KF_MAX(longest, pair.key_size);
+        local.entries[local.count++] = make_entry(pair, local.depth, (uint32_t)(at - records.data));
+        local.longest = KF_MAX(local.longest, pair.key_size);
         at = kf_pair_end(pair);
-        __builtin_prefetch(at + 1024);
     }
+    local.size = records.size;
+    *list = local;
+}
+
+void kf_radix_sort_list(const kf_order *order, const char *records, const kf_sort_list *list) {
     kf_sort_entry warm[CACHED];
-    sort_from(records, entries, entries + count, count, depth, longest, warm);
+    sort_from(records, list->entries, list->entries + list->count, list->count, list->depth, list->longest, warm);
     if (order->compare)
-        reorder(order, records, entries, count);
+        reorder(order, records, list->entries, list->count);
+}
+
+void kf_radix_sort(const kf_order *order, kf_text records, kf_sort_entry *entries) {
+    kf_sort_list list = {entries};
+    kf_radix_list(&list, records, records.data + 1024);
+    kf_radix_sort_list(order, records.data, &list);
 }

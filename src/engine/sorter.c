@@ -139,7 +139,7 @@ KF_HOT static bool write_buffer(kf_sorter *sorter, bool spills, kf_sorted_run *r
     const char *records = sorter->buffer.data;
     size_t size = buffered(sorter), count = sorter->count;
     kf_sort_entry *entries = after_records(sorter);
-    kf_radix_sort(sorter->order, records, count, 0, entries);
+    kf_radix_sort(sorter->order, (kf_text){records, size}, entries);
     kf_run_writer writer = {.run = run};
     bool ok = start_run(sorter, &writer, size, spills, 1, error);
     for (size_t i = 0; ok && i < count; i++) {
