@@ -59,6 +59,17 @@ KF_INLINE bool kf_merger_advance(kf_merger *merger, kf_error *error) {
     return true;
 }
 
+/* For a tight loop: the records after the current one that are ready, as kf_pair_at reads them. KF_LOOKAHEAD more may
+ * be prefetched. The next advance passes over as many as are then given to kf_merger_skip. */
+static inline const char *const *kf_merger_ready(const kf_merger *merger, size_t *count) {
+    *count = merger->is_plain ? merger->merged_count - merger->taken : 0;
+    return merger->merged + merger->taken;
+}
+
+static inline void kf_merger_skip(kf_merger *merger, size_t count) {
+    merger->taken += count;
+}
+
 /* Frees the memory and cache that the runs hold before this range, which nobody may read again. */
 void kf_merger_discard_earlier(kf_merger *merger, bool makes_holes);
 /* Whether another part follows; if so, the stream goes on with it. */

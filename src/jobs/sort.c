@@ -264,26 +264,40 @@ static bool add_cells(sort_reducer *reducer, kf_text line, kf_rows *rows, kf_err
     return kf_buffer_check(&reducer->scratch, error);
 }
 
-static bool reduce(void *reducer, kf_merger *in, kf_outlet *outlet, kf_error *error) {
-    kf_rows *rows = &outlet->rows;
-    while (in->has_record) {
-        if (KF_UNLIKELY(rows->style)) {
-            if (!add_cells(reducer, in->value, rows, error))
-                return false;
-        } else {
-            char *out = kf_buffer_room(&rows->bytes, in->value.size + 1);
-            if (!out)
-                return kf_out_of_memory(error);
-            out = kf_copy_short(out, in->value.data, in->value.size);
-            *out = '\n';
-            __builtin_prefetch(out + 1024, 1);
-            kf_buffer_end_at(&rows->bytes, out + 1);
-            rows->count++;
-        }
-        if (!kf_outlet_poll(outlet, error) || !kf_merger_advance(in, error))
-            return false;
+/* The current row, and those that are ready after it as far as they fit the buffer and the outlet's limit. */
+KF_HOT static bool copy_rows(kf_merger *in, kf_outlet *outlet, kf_error *error) {
+    kf_buffer *bytes = &outlet->rows.bytes;
+    char *out = kf_buffer_room(bytes, in->value.size + 1);
+    if (!out)
+        return kf_out_of_memory(error);
+    const char *full = bytes->data + KF_MIN(bytes->capacity, outlet->limit);
+    size_t ready, done = 0;
+    const char *const *records = kf_merger_ready(in, &ready);
+    for (kf_text row = in->value;; done++) {
+        out = kf_copy_short(out, row.data, row.size);
+        *out++ = '\n';
+        if (done == ready)
+            break;
+        __builtin_prefetch(out + 1024, 1);
+        kf_prefetch_record(records[done + KF_LOOKAHEAD]);
+        kf_pair next = kf_pair_at(records[done]);
+        row = (kf_text){next.key + next.key_size, next.value_size};
+        if ((ptrdiff_t)row.size >= full - out)
+            break;
     }
+    kf_merger_skip(in, done);
+    kf_buffer_end_at(bytes, out);
+    outlet->rows.count += 1 + done;
     return true;
+}
+
+static bool reduce(void *reducer, kf_merger *in, kf_outlet *outlet, kf_error *error) {
+    bool ok = true;
+    while (ok && in->has_record)
+        ok =
+            (outlet->rows.style ? add_cells(reducer, in->value, &outlet->rows, error) : copy_rows(in, outlet, error)) &&
+            kf_outlet_poll(outlet, error) && kf_merger_advance(in, error);
+    return ok;
 }
 
 static bool describe_result(const kf_plan *plan, kf_result_shape *shape, kf_arena *arena, kf_error *error) {

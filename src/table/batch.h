@@ -72,7 +72,7 @@ static inline uint64_t kf_batch_position(const kf_batch *batch, size_t row) {
 static inline kf_text kf_batch_line(const kf_batch *batch, size_t row) {
     const char *start = batch->text + kf_batch_row_start(batch, row);
     kf_text line = kf_text_between(start, batch->text + batch->ends[batch->first[row] + batch->width]);
-    while (line.size && line.data[line.size - 1] == '\r')
+    while (KF_UNLIKELY(line.size && line.data[line.size - 1] == '\r'))
         line.size--;
     return line;
 }
