@@ -20,8 +20,8 @@ static size_t foresee_height(size_t periods, size_t rows) {
     return periods == rows ? UINT32_MAX : KF_MAX(periods, periods * rows / (2 * (rows - periods)));
 }
 
-bool kf_lattice_place(kf_lattice *lattice, kf_groups *groups, size_t rows, size_t most, bool *is_placed,
-                      kf_error *error) {
+bool kf_lattice_place(kf_lattice *lattice, kf_groups *groups, size_t rows, uint64_t expected_rows, size_t most,
+                      bool *is_placed, kf_error *error) {
     if (!kf_table_add_pairs(&lattice->periods, nullptr, groups->periods, rows, lattice->slots, error))
         return false;
     /* An odd width spreads a key's slots over the cache. */
@@ -31,7 +31,7 @@ bool kf_lattice_place(kf_lattice *lattice, kf_groups *groups, size_t rows, size_
         height = foresee_height(height, rows);
     }
     uint64_t by_rows = FREE_SLOTS + KF_SLOTS_PER_ROW * (lattice->earlier_rows + lattice->rows);
-    uint64_t in_advance = lattice->earlier_rows > 4 * keys ? lattice->expected_rows : 0;
+    uint64_t in_advance = lattice->earlier_rows > 4 * keys ? expected_rows : 0;
     uint64_t earned = KF_MAX(by_rows, in_advance) >> 2 * lattice->doubts;
     lattice->was_too_narrow = keys > width;
     *is_placed = keys <= width && width * height <= KF_MIN(most, earned);

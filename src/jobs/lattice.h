@@ -7,10 +7,9 @@
 
 /* Start from {}. */
 typedef struct {
-    size_t width;           /* of a row; 0 until it has taken a batch */
-    kf_table periods;       /* numbers the rows */
-    uint64_t earlier_rows;  /* of the rounds before this one */
-    uint64_t expected_rows; /* in all; its owner may set this */
+    size_t width;          /* of a row; 0 until it has taken a batch */
+    kf_table periods;      /* numbers the rows */
+    uint64_t earlier_rows; /* of the rounds before this one */
 
     /* The rest is private. */
     size_t height;
@@ -22,9 +21,9 @@ typedef struct {
 } kf_lattice;
 
 /* Gives the rows that `groups` has labelled their slots, if at most `most` are needed and those are likely to be used.
- */
-bool kf_lattice_place(kf_lattice *lattice, kf_groups *groups, size_t rows, size_t most, bool *is_placed,
-                      kf_error *error);
+ * `expected_rows` is as in kf_mapping. */
+bool kf_lattice_place(kf_lattice *lattice, kf_groups *groups, size_t rows, uint64_t expected_rows, size_t most,
+                      bool *is_placed, kf_error *error);
 /* Whether the input has left most of its periods behind. */
 bool kf_lattice_is_spent(const kf_lattice *lattice);
 /* Ends a round of this many rows, whether or not the lattice took them. */

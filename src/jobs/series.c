@@ -227,10 +227,9 @@ KF_HOT static bool format_cells(kf_series *series, const char *page, const uint1
 /* Where pages end depends on the threads, so the failure to report is the first by row, not by column. */
 static bool blame_first_row(const kf_series *series, const char *page, const uint16_t *pieces, size_t count,
                             kf_error *error) {
-    kf_error first = {};
-    for (size_t row = 0; row < count && !first.status; row++)
-        if (!work_out_row(series, kf_totals_column(series->job, page, pieces[row] * series->job->columns), &first))
-            *error = first;
+    for (size_t row = 0; row < count; row++)
+        if (!work_out_row(series, kf_totals_column(series->job, page, pieces[row] * series->job->columns), error))
+            break;
     return false;
 }
 

@@ -1,4 +1,4 @@
-/* Prints one key's rows of statistics in order, and under --fill the empty periods between them. */
+/* Prints rows of statistics in order, and under --fill the empty periods between those of a key. */
 #ifndef KF_JOBS_SERIES_H
 #define KF_JOBS_SERIES_H
 

@@ -187,10 +187,10 @@ static bool find_slots(kf_stats_mapper *mapper, const kf_batch *batch, kf_error 
     const kf_mapping *mapping = &mapper->mapping;
     kf_groups *groups = &mapper->groups;
     bool is_placed = false;
-    mapper->lattice.expected_rows = mapping->expected_rows;
     if (!make_ready(mapper, batch, error) || !kf_groups_label(groups, mapping, batch, error) ||
         (may_use_lattice(mapper, batch) &&
-         !kf_lattice_place(&mapper->lattice, groups, batch->count, most_lattice_slots(mapper), &is_placed, error)))
+         !kf_lattice_place(&mapper->lattice, groups, batch->count, mapping->expected_rows, most_lattice_slots(mapper),
+                           &is_placed, error)))
         return false;
     if (is_placed)
         groups->shift = 0;
