@@ -21,6 +21,8 @@ def places(shape: str, draw: random.Random) -> list[tuple[int, int]]:
         return draw.choices(dense, k=len(dense))
     if shape == "keys keep arriving":
         return [(draw.randrange(1 + number // 100), minute) for number, (_, minute) in enumerate(dense)]
+    if shape.startswith("thinly spread"):
+        return [(draw.randrange(300 + number // 500), draw.randrange(-3000, 3000)) for number in range(90_000)]
     if shape == "dense, scattered, dense":
         return dense + [(draw.randrange(KEYS), draw.randrange(-(10**6), 10**6)) for _ in range(40_000)] + dense
     return dense
@@ -39,6 +41,8 @@ def readings(shape: str) -> list[tuple[int, int, int, int | None]]:
     if shape == "more places, then a wide value":
         rows[15_000] = (3, 0, 1, None)
         rows[30_000] = (3, 0, 100, 12345678901234567_000)
+    if shape == "thinly spread, then large":
+        rows[60_000:] = [(k, minute, a * 10**7, b) for k, minute, a, b in rows[60_000:]]
     if shape == "huge sums":
         rows = [(k, minute // 50, (10**15 - 1 - k) * 1000, b) for k, minute, _, b in rows]
     return rows
@@ -65,6 +69,8 @@ def records(result) -> int:
         "dense, scattered, dense",
         "more places, then a wide value",
         "huge sums",
+        "thinly spread",
+        "thinly spread, then large",
     ],
 )
 def test_totals_whatever_the_shape(keyfold, shape):

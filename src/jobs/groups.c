@@ -49,6 +49,13 @@ KF_HOT bool kf_groups_count_off(kf_groups *groups, size_t rows) {
     return true;
 }
 
+KF_HOT const int64_t *kf_groups_shifted(kf_groups *groups, unsigned shift, size_t rows) {
+    const int64_t *periods = groups->periods;
+    for (size_t row = 0; shift && row < rows; row++)
+        groups->shifted[row] = periods[row] >> shift;
+    return shift ? groups->shifted : periods;
+}
+
 bool kf_groups_number(kf_groups *groups, const kf_batch *batch, kf_error *error) {
     groups->slots = groups->own_slots;
     if (kf_is_given(groups->sessions.pause)) {
@@ -58,11 +65,8 @@ bool kf_groups_number(kf_groups *groups, const kf_batch *batch, kf_error *error)
         return ok;
     }
     if (groups->has_period) {
-        for (size_t row = 0; groups->shift && row < batch->count; row++)
-            groups->shifted[row] = groups->periods[row] >> groups->shift;
-        bool ok =
-            kf_table_add_pairs(&groups->table, groups->keys.ids, groups->shift ? groups->shifted : groups->periods,
-                               batch->count, groups->own_slots, error);
+        const int64_t *periods = kf_groups_shifted(groups, groups->shift, batch->count);
+        bool ok = kf_table_add_pairs(&groups->table, groups->keys.ids, periods, batch->count, groups->own_slots, error);
         groups->count = groups->table.count;
         return ok;
     }

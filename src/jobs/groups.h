@@ -33,6 +33,8 @@ void kf_groups_release(kf_groups *groups);
 
 /* Finds the keys and periods. */
 bool kf_groups_label(kf_groups *groups, const kf_mapping *mapping, const kf_batch *batch, kf_error *error);
+/* The periods of the rows just labelled, without so many low bits. */
+const int64_t *kf_groups_shifted(kf_groups *groups, unsigned shift, size_t rows);
 /* Finds the slots of the rows just labelled. */
 bool kf_groups_number(kf_groups *groups, const kf_batch *batch, kf_error *error);
 /* A quicker way, if there are no keys and the periods are close together: a slot for each, also for those that have no

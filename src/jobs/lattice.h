@@ -5,15 +5,16 @@
 
 #include "jobs/groups.h"
 
-/* Start from {}. */
+/* Set `shift`, and zero the rest. */
 typedef struct {
-    size_t width;          /* of a row; 0 until it has taken a batch */
-    kf_table periods;      /* numbers the rows */
-    uint64_t earlier_rows; /* of the rounds before this one */
+    unsigned shift;       /* periods that differ only in so many low bits share a row */
+    size_t width;         /* of a row; 0 until it has taken a batch */
+    kf_table periods;     /* numbers the rows */
+    uint64_t retry_after; /* rows, if it has declined this round only for want of them; otherwise 0 */
 
     /* The rest is private. */
     size_t height;
-    uint64_t rows;
+    uint64_t rows, earlier_rows;
     unsigned doubts; /* rounds in a row that left most slots empty */
     bool was_too_narrow;
     bool has_moved_on; /* the last batch had none of the older half of the periods */
@@ -24,6 +25,7 @@ typedef struct {
  * `expected_rows` is as in kf_mapping. */
 bool kf_lattice_place(kf_lattice *lattice, kf_groups *groups, size_t rows, uint64_t expected_rows, size_t most,
                       bool *is_placed, kf_error *error);
+kf_group_name kf_lattice_name(const kf_lattice *lattice, const kf_groups *groups, size_t slot);
 /* Whether the input has left most of its periods behind. */
 bool kf_lattice_is_spent(const kf_lattice *lattice);
 /* Ends a round of this many rows, whether or not the lattice took them. */

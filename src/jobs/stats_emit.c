@@ -34,10 +34,11 @@ KF_INLINE uint8_t *put_packed(uint8_t *out, const int64_t *numbers, size_t count
 /* `counts` is null if each value occurs once. */
 KF_HOT static bool emit_values(kf_stats_mapper *mapper, size_t slot, size_t column, const int64_t *values,
                                const uint32_t *counts, size_t count, kf_error *error) {
+    const kf_group_name name = mapper->pages.width ? kf_lattice_name(&mapper->pages, &mapper->groups, slot)
+                                                   : kf_groups_name(&mapper->groups, slot);
     for (size_t done = 0, end; done < count; done = end) {
         end = KF_MIN(count, done + VALUES_PER_RECORD);
-        uint8_t *key_end, *out = begin_values(mapper, kf_groups_name(&mapper->groups, slot),
-                                              mapper->groups.shift ? KF_READINGS : KF_VALUES, column,
+        uint8_t *key_end, *out = begin_values(mapper, name, mapper->groups.shift ? KF_READINGS : KF_VALUES, column,
                                               mapper->columns[column].places, end - done, &key_end, error);
         if (out && mapper->groups.shift)
             out = put_packed(out, values + done, end - done);
@@ -52,10 +53,9 @@ KF_HOT static bool emit_values(kf_stats_mapper *mapper, size_t slot, size_t colu
 }
 
 /* Many values in a small range go out as a histogram. */
-static bool emit_slot_values(kf_stats_mapper *mapper, size_t slot, size_t column, int64_t *values,
-                             const kf_tally *total, kf_error *error) {
-    size_t count = (size_t)total->count, distinct = 0;
-    size_t range = mapper->groups.shift ? count : (size_t)total->max - (size_t)total->min;
+static bool emit_slot_values(kf_stats_mapper *mapper, size_t slot, size_t column, int64_t *values, kf_error *error) {
+    const kf_tally total = kf_tally_at(&mapper->columns[column].tallies, slot);
+    size_t count = (size_t)total.count, range = (size_t)total.max - (size_t)total.min, distinct = 0;
     if (range >= count)
         return emit_values(mapper, slot, column, values, nullptr, count, error);
     mapper->counts.size = 0;
@@ -63,36 +63,55 @@ static bool emit_slot_values(kf_stats_mapper *mapper, size_t slot, size_t column
     if (!counts)
         return false;
     for (size_t i = 0; i < count; i++)
-        counts[values[i] - total->min]++;
+        counts[values[i] - total.min]++;
     for (size_t i = 0; i <= range; i++) {
-        values[distinct] = total->min + (int64_t)i;
+        values[distinct] = total.min + (int64_t)i;
         counts[distinct] = counts[i];
         distinct += counts[i] != 0;
     }
     return emit_values(mapper, slot, column, values, counts, distinct, error);
 }
 
-/* Brings each slot's values together by a counting sort. */
-static bool emit_listed(kf_stats_mapper *mapper, size_t column, kf_error *error) {
+/* Leaves each slot's start where its end is. */
+KF_INLINE void order_values(void *ordered, uint32_t *starts, const uint32_t *slots, const int64_t *values, size_t count,
+                            bool is_small) {
+    for (size_t i = 0; i < count; i++) {
+        size_t ahead = starts[slots[KF_MIN(i + 40, count - 1)]], place = starts[slots[i]]++;
+        __builtin_prefetch((char *)ordered + ahead * (is_small ? sizeof(int32_t) : sizeof(int64_t)), 1);
+        if (is_small)
+            ((int32_t *)ordered)[place] = (int32_t)values[i];
+        else
+            ((int64_t *)ordered)[place] = values[i];
+    }
+}
+
+/* Brings each slot's values together by a counting sort, in half the room if they are small. */
+KF_HOT static bool emit_listed(kf_stats_mapper *mapper, size_t column, kf_error *error) {
     const kf_partials state = mapper->columns[column];
     const uint32_t *slots = (const uint32_t *)state.listed_slots.data;
-    size_t count = state.listed_slots.size / sizeof *slots, slot_count = state.tallies.slots.size / state.tallies.size;
-    int64_t *ordered = kf_array_cover(&mapper->ordered, count, sizeof *ordered, error);
+    const bool is_small = state.tallies.is_small;
+    int64_t *values = (int64_t *)state.listed_values.data;
+    size_t count = state.listed_slots.size / sizeof *slots, slot_count = mapper->groups.count + 1;
+    mapper->ends.size = 0;
+    void *ordered = kf_array_cover(&mapper->ordered, count, is_small ? sizeof(int32_t) : sizeof(int64_t), error);
     uint32_t *ends = ordered ? kf_array_cover(&mapper->ends, slot_count, sizeof *ends, error) : nullptr;
     if (!ends)
         return false;
-    ends[0] = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        ends[slots[i] + 1]++;
     for (size_t slot = 0; slot < slot_count; slot++)
-        ends[slot + 1] = ends[slot] + (uint32_t)kf_tally_at(&state.tallies, slot).count;
-    const int64_t *values = (const int64_t *)state.listed_values.data;
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&ends[slots[KF_MIN(i + 32, count - 1)]]);
-        __builtin_prefetch(&ordered[ends[slots[KF_MIN(i + 16, count - 1)]]], 1);
-        ordered[ends[slots[i]]++] = values[i];
-    }
+        ends[slot + 1] += ends[slot];
+    if (is_small)
+        order_values(ordered, ends, slots, values, count, true);
+    else
+        order_values(ordered, ends, slots, values, count, false);
     for (size_t slot = 1; slot < slot_count; slot++) {
-        const kf_tally total = kf_tally_at(&state.tallies, slot);
-        if (total.count && !emit_slot_values(mapper, slot, column, ordered + ends[slot - 1], &total, error))
+        size_t start = ends[slot - 1], size = ends[slot] - start;
+        for (size_t i = 0; i < size; i++)
+            values[i] = is_small ? ((const int32_t *)ordered)[start + i] : ((const int64_t *)ordered)[start + i];
+        if (size && !(mapper->groups.shift ? emit_values(mapper, slot, column, values, nullptr, size, error)
+                                           : emit_slot_values(mapper, slot, column, values, error)))
             return false;
     }
     return true;
@@ -212,6 +231,7 @@ bool kf_stats_flush(void *state, kf_error *error) {
     }
     kf_groups_clear(&mapper->groups);
     kf_lattice_clear(&mapper->lattice, mapper->rows);
+    kf_lattice_clear(&mapper->pages, mapper->rows);
     mapper->rows = mapper->groups.shift = 0;
     return true;
 }

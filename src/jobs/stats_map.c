@@ -2,11 +2,12 @@
  * Wide numbers, and statistics with a state of their own, go into general totals, which most jobs never touch. */
 #include "jobs/stats_map.h"
 
-enum { MOST_VALUES_LISTED = 1 << 18, MOST_READINGS_LISTED = 1 << 20, LISTINGS_IN_A_ROW = 8 };
+enum { MOST_VALUES_LISTED = 1 << 18, MOST_READINGS_LISTED = 1 << 21, LISTINGS_IN_A_ROW = 8 };
 
 static bool mapper_init(const void *job, void *state, kf_error *error) {
     kf_stats_mapper *mapper = state;
     mapper->job = job;
+    mapper->pages.shift = mapper->job->page_bits;
     kf_groups_init(&mapper->groups, job);
     for (size_t i = 0; i < mapper->job->chosen_count; i++)
         mapper->has_states |=
@@ -31,6 +32,7 @@ static void mapper_release(void *state) {
     kf_buffer_release(&mapper->counts);
     kf_groups_release(&mapper->groups);
     kf_table_release(&mapper->lattice.periods);
+    kf_table_release(&mapper->pages.periods);
 }
 
 KF_HOT static bool add_narrow(kf_stats_mapper *mapper, kf_partials *state, const kf_column *column, size_t count,
@@ -42,7 +44,7 @@ KF_HOT static bool add_narrow(kf_stats_mapper *mapper, kf_partials *state, const
             mapper->present_slots[row] = column->missing[row] ? 0 : slots[row];
         slots = mapper->present_slots;
     }
-    if (!kf_tallies_add(&state->tallies, mapper->groups.count, slots, values, count, error))
+    if (!mapper->groups.shift && !kf_tallies_add(&state->tallies, mapper->groups.count, slots, values, count, error))
         return false;
     if (!(mapper->job->traits & KF_USES_RANKS) && !mapper->groups.shift)
         return true;
@@ -168,8 +170,8 @@ static bool make_ready(kf_stats_mapper *mapper, const kf_batch *batch, kf_error 
 }
 
 /* A round, from one flush to the next, keeps to the way in which it began. */
-static bool may_use_lattice(const kf_stats_mapper *mapper, const kf_batch *batch) {
-    bool may = mapper->job->page_bits && mapper->groups.keys.ids && (mapper->lattice.width || !mapper->rows);
+static bool may_use_lattice(const kf_stats_mapper *mapper, const kf_lattice *lattice, const kf_batch *batch) {
+    bool may = mapper->job->page_bits && mapper->groups.keys.ids && (lattice->width || !mapper->rows);
     for (size_t i = 0; may && i < mapper->job->columns; i++)
         may = !needs_general(mapper, batch, i);
     return may;
@@ -183,19 +185,31 @@ static size_t most_lattice_slots(const kf_stats_mapper *mapper) {
                                         : kf_groups_memory_limit(&mapper->mapping) / KF_MAX(size, 1);
 }
 
+static bool try_lattice(kf_stats_mapper *mapper, kf_lattice *lattice, const kf_batch *batch, bool *is_placed,
+                        kf_error *error) {
+    return !may_use_lattice(mapper, lattice, batch) ||
+           kf_lattice_place(lattice, &mapper->groups, batch->count, mapper->mapping.expected_rows,
+                            most_lattice_slots(mapper), is_placed, error);
+}
+
 static bool find_slots(kf_stats_mapper *mapper, const kf_batch *batch, kf_error *error) {
-    const kf_mapping *mapping = &mapper->mapping;
     kf_groups *groups = &mapper->groups;
     bool is_placed = false;
-    if (!make_ready(mapper, batch, error) || !kf_groups_label(groups, mapping, batch, error) ||
-        (may_use_lattice(mapper, batch) &&
-         !kf_lattice_place(&mapper->lattice, groups, batch->count, mapping->expected_rows, most_lattice_slots(mapper),
-                           &is_placed, error)))
+    if (!make_ready(mapper, batch, error) || !kf_groups_label(groups, &mapper->mapping, batch, error) ||
+        !try_lattice(mapper, &mapper->lattice, batch, &is_placed, error))
         return false;
     if (is_placed)
         groups->shift = 0;
-    else if (mapper->lattice.width) /* a new round, with an empty lattice, cannot come here again */
-        return kf_stats_flush(mapper, error) && find_slots(mapper, batch, error);
+    if (groups->shift && !try_lattice(mapper, &mapper->pages, batch, &is_placed, error))
+        return false;
+    if (!is_placed && (mapper->lattice.width || mapper->pages.width)) {
+        /* A new round, with empty lattices, cannot come here again. */
+        unsigned shift = groups->shift;
+        if (!kf_stats_flush(mapper, error))
+            return false;
+        groups->shift = shift;
+        return find_slots(mapper, batch, error);
+    }
     return is_placed || kf_groups_number(groups, batch, error);
 }
 
@@ -218,11 +232,11 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
         return false;
     kf_groups *groups = &mapper->groups;
     mapper->rows += count;
-    memory += kf_table_memory(&mapper->lattice.periods);
-    /* The first rounds of readings are short, since the lattice may soon do better. */
-    size_t most_readings = KF_MIN(3 * mapper->lattice.earlier_rows, MOST_READINGS_LISTED);
+    memory += kf_table_memory(&mapper->lattice.periods) + kf_table_memory(&mapper->pages.periods);
+    memory += groups->shift ? groups->count * sizeof(uint32_t) : 0; /* for the counting sort */
+    bool should_retry = mapper->lattice.retry_after && mapper->rows >= mapper->lattice.retry_after;
     if (!kf_groups_are_spent(groups, &mapper->mapping, count, memory) && !kf_lattice_is_spent(&mapper->lattice) &&
-        listed < (groups->shift ? most_readings : MOST_VALUES_LISTED))
+        !should_retry && listed < (groups->shift ? MOST_READINGS_LISTED : MOST_VALUES_LISTED))
         return true;
     /* A round of totals now and then shows whether they have begun to pay. */
     bool should_list = groups->shift ? ++mapper->listings % LISTINGS_IN_A_ROW : mapper->rows < 4 * groups->count;

@@ -19,6 +19,7 @@ typedef struct {
     /* If it has a shift, slots are pages: readings are only listed, as the last totals were hardly fewer. */
     kf_groups groups;
     kf_lattice lattice; /* in place of the groups' own slots, if it has a width */
+    kf_lattice pages;   /* likewise, while readings are listed */
     size_t rows, listings;
     kf_partials *columns;
     kf_buffer ordered, ends, counts;

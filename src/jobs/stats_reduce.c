@@ -196,9 +196,10 @@ KF_HOT static bool read_page(stats_reducer *reducer, size_t first_piece, kf_merg
             add_totals(reducer, first_piece, value + 1);
         else if (*value == KF_TALLIES && !(job->traits & KF_USES_EXTREMES))
             add_pieces(reducer, value + 1, nullptr, true, false);
+        else if (*value == KF_READINGS && !(job->traits & KF_USES_EXTREMES))
+            add_pieces(reducer, value + 1, value + in->value.size, false, false);
         else if (*value != KF_VALUES)
-            add_pieces(reducer, value + 1, value + in->value.size, *value == KF_TALLIES,
-                       job->traits & KF_USES_EXTREMES);
+            add_pieces(reducer, value + 1, value + in->value.size, *value == KF_TALLIES, true);
         else if (!add_values(reducer, in->value, error))
             return false;
         if (!kf_merger_advance(in, error))
