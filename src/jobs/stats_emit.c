@@ -72,6 +72,9 @@ static bool emit_slot_values(kf_stats_mapper *mapper, size_t slot, size_t column
     return emit_values(mapper, slot, column, values, counts, distinct, error);
 }
 
+/* A batch of small values fits a 32-bit sum. */
+static_assert(KF_BATCH_ROWS / KF_PAGE >= 1, "a small value times KF_PAGE, plus its piece, fits 32 bits too");
+
 /* Leaves each slot's start where its end is. */
 KF_INLINE void order_values(void *ordered, uint32_t *starts, const uint32_t *slots, const int64_t *values, size_t count,
                             bool is_small) {
