@@ -15,8 +15,8 @@ enum {
     LEAST_RANGE = 1 << 20,
     WRITE_SIZE = 512 << 10,
     MOST_OUTLET = 64 << 20,
-    SAMPLES_PER_RANGE = 8,
-    SLICES_PER_MARK = 8
+    SAMPLES_PER_RANGE = 16,
+    SLICES_PER_MARK = 4
 };
 
 typedef struct {
