@@ -8,11 +8,9 @@
 typedef __m256i native;
 #include "simd/x86.h"
 
-KF_INLINE uint64_t match(const char *block, char byte) {
-    __m256i wanted = _mm256_set1_epi8(byte);
-    uint32_t low = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)block), wanted));
-    __m256i upper = _mm256_loadu_si256((const void *)(block + 32));
-    return low | (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(upper, wanted)) << 32;
+KF_INLINE uint64_t to_bits(const chars *flags) {
+    uint32_t low = (uint32_t)_mm256_movemask_epi8((native)flags[0]);
+    return low | (uint64_t)(uint32_t)_mm256_movemask_epi8((native)flags[1]) << 32;
 }
 
 KF_INLINE bytes load_lanes(const char *text, const uint32_t *at, size_t step) {

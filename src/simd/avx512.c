@@ -14,6 +14,10 @@ KF_INLINE uint64_t match(const char *block, char byte) {
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(block), _mm512_set1_epi8(byte));
 }
 
+KF_INLINE uint64_t to_bits(const chars *flags) {
+    return _mm512_movepi8_mask((native)*flags);
+}
+
 KF_INLINE native join_halves(__m256i low, __m256i high) {
     return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
 }

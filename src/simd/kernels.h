@@ -19,7 +19,7 @@ typedef struct {
     uint32_t from, to;
     kf_dialect dialect;
     bool has_quotes;
-    size_t most_ends, most_rows; /* may be passed by up to KF_SCAN_STEP and 64 */
+    size_t most_ends, most_rows; /* each may be passed by up to KF_SCAN_STEP */
     uint32_t *ends;
     size_t end_count, row_count;
 } kf_scan;

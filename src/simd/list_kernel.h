@@ -16,27 +16,33 @@ KF_INLINE void take_four(naturals *bits, naturals starts, ints *offsets) {
     transpose(offsets);
 }
 
-/* Writes four for each stretch whether or not it has so many, since a loop of varying length would be mispredicted.
- * Returns how many the stretches have in all. */
-KF_INLINE size_t put_four(uint32_t *out, const uint64_t *blocks, const ints *offsets) {
-    uint32_t stretches[INTS];
-    memcpy(stretches, blocks, sizeof stretches);
-    size_t total = 0;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < INTS; i++) {
-        put_lane(out + total, offsets[i % 4], i / 4);
-        total += (size_t)__builtin_popcount(stretches[i]);
+/* How many ends come before each stretch, and after the last. */
+KF_INLINE void count_ends(const uint64_t *blocks, size_t *before) {
+    __asm__("" : "+r"(blocks)); /* or the compiler takes them out of a vector, which is slower than loading them */
+    before[0] = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < INTS; i += 2) {
+        before[i + 1] = before[i] + (size_t)__builtin_popcount((uint32_t)blocks[i / 2]);
+        before[i + 2] = before[i] + (size_t)__builtin_popcountll(blocks[i / 2]);
     }
-    return total;
+}
+
+/* Writes four for each stretch whether or not it has so many, since a loop of varying length would be mispredicted. */
+KF_INLINE void put_four(uint32_t *out, const size_t *before, const ints *offsets) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < INTS; i++)
+        put_lane(out + before[i], offsets[i % 4], i / 4);
 }
 
 /* What is written in excess falls only on the first ends of later stretches, so the first four go last. */
 static void put_rest(uint32_t *out, const uint64_t *blocks, naturals bits, naturals starts) {
     ints offsets[4];
+    size_t before[INTS + 1];
     take_four(&bits, starts, offsets);
     if (has_any((words)bits))
         put_rest(out + 4, blocks, bits, starts);
-    put_four(out, blocks, offsets);
+    count_ends(blocks, before);
+    put_four(out, before, offsets);
 }
 
 /* `blocks` is followed by a vector of zeros. */
@@ -47,14 +53,17 @@ static uint32_t *list_ends(uint32_t *out, size_t at, const uint64_t *blocks, siz
     for (const uint64_t *end = blocks + count; blocks < end; blocks += WORDS, starts += 32 * INTS) {
         naturals bits = (naturals)load(blocks);
         ints offsets[4], more[4];
+        size_t before[INTS + 1];
+        count_ends(blocks, before);
         take_four(&bits, starts, offsets);
         if (has_any((words)bits)) {
             take_four(&bits, starts, more);
             if (KF_UNLIKELY(has_any((words)bits)))
                 put_rest(out + 8, blocks, bits, starts);
-            put_four(out + 4, blocks, more);
+            put_four(out + 4, before, more);
         }
-        out += put_four(out, blocks, offsets);
+        put_four(out, before, offsets);
+        out += before[INTS];
     }
     return out;
 }

@@ -7,12 +7,12 @@
 #include "simd/portable.h"
 #include "simd/vector.h"
 
-/* Gives each matching byte its bit within a group of eight, then adds neighbours until a group is one byte. */
-KF_INLINE uint64_t match(const char *block, char byte) {
+/* Gives each set byte its bit within a group of eight, then adds neighbours until a group is one byte. */
+KF_INLINE uint64_t to_bits(const chars *flags) {
     const uint8x16_t bits = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
     uint8x16_t found[4];
     for (size_t i = 0; i < 4; i++)
-        found[i] = vandq_u8(vceqq_u8(vld1q_u8((const uint8_t *)block + 16 * i), vdupq_n_u8((uint8_t)byte)), bits);
+        found[i] = vandq_u8((uint8x16_t)flags[i], bits);
     uint8x16_t sums = vpaddq_u8(vpaddq_u8(found[0], found[1]), vpaddq_u8(found[2], found[3]));
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }

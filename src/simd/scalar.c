@@ -1,13 +1,21 @@
 /* The set for any processor. It declines every time, number and text, so the general parsers do all of the work. */
+#define VECTOR_SIZE 16
 #include "simd/portable.h"
+#include "simd/vector.h"
 
 #include "simd/checksum_kernel.h"
 
-KF_INLINE uint64_t match(const char *block, char byte) {
+/* The product gathers one bit of each byte in the top byte. */
+KF_INLINE uint64_t to_bits(const chars *flags) {
     uint64_t bits = 0;
-    for (unsigned i = 0; i < 64; i++)
-        bits |= (uint64_t)(block[i] == byte) << i;
+    for (size_t i = 0; i < 8; i++)
+        bits |= (((words)flags[i / WORDS])[i % WORDS] & 0x8040201008040201) * 0x0101010101010101 >> 56 << 8 * i;
     return bits;
+}
+
+KF_INLINE words sum_bytes(words vector) {
+    words pairs = (vector & 0x00ff00ff00ff00ff) + (vector >> 8 & 0x00ff00ff00ff00ff);
+    return pairs * 0x0001000100010001 >> 48;
 }
 
 static uint32_t *list_ends(uint32_t *out, size_t at, const uint64_t *blocks, size_t count) {

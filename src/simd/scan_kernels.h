@@ -1,35 +1,62 @@
 /* Finding rows and fields, 64 bytes at a time, one bit for each byte. A kernel set includes this after defining:
  *
- *   uint64_t match(const char *block, char byte)   the bytes that equal `byte`
+ *   uint64_t to_bits(const chars *flags)            a bit for each byte of a block, which is all ones or zero
  *   uint64_t prefix_xor(uint64_t bits)             each bit xored with all below it
  *   list_ends(out, at, blocks, count)              appends the offsets of the blocks' bits, and up to 32 more */
 #include "simd/kernels.h"
 
 #include <stdckdint.h>
 
-enum { BLOCK = 64 };
+enum { BLOCK = 64, VECTORS = BLOCK / VECTOR_SIZE };
+
+KF_INLINE chars equals(const char *block, size_t vector, char byte) {
+    return (chars)load(block + vector * VECTOR_SIZE) == (int8_t)byte;
+}
+
+#if VECTOR_SIZE < 64 /* a wider vector compares straight into bits */
+KF_INLINE uint64_t match(const char *block, char byte) {
+    chars flags[VECTORS];
+    for (size_t i = 0; i < VECTORS; i++)
+        flags[i] = equals(block, i, byte);
+    return to_bits(flags);
+}
+#endif
+
+/* Counts line ends in each byte of a block, for up to 255 blocks. */
+typedef struct {
+    bytes counts[VECTORS];
+} line_tally;
+
+KF_INLINE size_t add_up(const line_tally *tally) {
+    words sums = {};
+    for (size_t i = 0; i < VECTORS; i++)
+        sums += sum_bytes((words)tally->counts[i]);
+    size_t total = 0;
+    for (size_t i = 0; i < WORDS; i++)
+        total += sums[i];
+    return total;
+}
 
 KF_INLINE uint64_t first_bits(size_t count) {
     return count >= BLOCK ? ~(uint64_t)0 : ((uint64_t)1 << count) - 1;
 }
 
-/* Counts in bytes, a column of the blocks each, which the compiler turns into vectors. */
 static kf_census survey(kf_text text, char line_end) {
     size_t line_ends = 0, at = 0;
-    uint8_t quotes[BLOCK] = {};
+    chars quotes[VECTORS] = {};
     while (text.size - at >= BLOCK) {
-        uint8_t counts[BLOCK] = {};
-        for (size_t blocks = KF_MIN((text.size - at) / BLOCK, UINT8_MAX); blocks; blocks--, at += BLOCK)
-            for (size_t i = 0; i < BLOCK; i++) {
-                counts[i] += text.data[at + i] == line_end;
-                quotes[i] |= text.data[at + i] == '"' ? UINT8_MAX : 0;
+        line_tally lines = {};
+#pragma GCC unroll 4
+        for (size_t end = at + KF_MIN((text.size - at) / BLOCK, UINT8_MAX) * BLOCK; at < end; at += BLOCK)
+            for (size_t i = 0; i < VECTORS; i++) {
+                lines.counts[i] -= (bytes)equals(text.data + at, i, line_end);
+                quotes[i] |= equals(text.data + at, i, '"');
             }
-        for (size_t i = 0; i < BLOCK; i++)
-            line_ends += counts[i];
+        line_ends += add_up(&lines);
     }
     uint64_t rest = first_bits(text.size - at);
     line_ends += (size_t)__builtin_popcountll(match(text.data + at, line_end) & rest);
-    return (kf_census){line_ends, (match(text.data + at, '"') & rest) || match((const char *)quotes, (char)UINT8_MAX)};
+    return (kf_census){line_ends, (match(text.data + at, '"') & rest) || to_bits(quotes)};
 }
 
 /* What one block leaves to the next, in the lowest bit. */
@@ -127,25 +154,39 @@ static size_t whole_rows(kf_text text, kf_dialect dialect) {
     return last_row_end(text, dialect, false);
 }
 
+/* With narrow vectors, making bits is the slow step. Without quotes, only the fields need them. */
+KF_INLINE uint64_t find_plain_ends(const char *block, kf_dialect dialect, line_tally *lines) {
+    chars flags[VECTORS];
+    for (size_t i = 0; i < VECTORS; i++) {
+        lines->counts[i] -= (bytes)equals(block, i, dialect.line_end);
+        flags[i] = equals(block, i, dialect.line_end) | equals(block, i, dialect.delimiter);
+    }
+    return to_bits(flags);
+}
+
+/* It stops before a step that would pass `most_rows` if it were like the last. */
 KF_INLINE void scan_as(kf_scan *scan, bool has_quotes, bool is_simple) {
     const kf_scan job = *scan;
     carry state = {0, 1, 1};
     uint32_t *out = job.ends;
-    size_t rows = 0;
-    for (size_t at = job.from, count; at < job.to && out < job.ends + job.most_ends && rows < job.most_rows;
-         at += count * BLOCK) {
+    size_t rows = 0, new_rows = 0;
+    for (size_t at = job.from; at < job.to && out < job.ends + job.most_ends && rows + new_rows <= job.most_rows;
+         at += KF_SCAN_STEP) {
         uint64_t blocks[KF_SCAN_STEP / BLOCK + 8];
-        size_t most = (KF_MIN(KF_SCAN_STEP, job.to - at) + BLOCK - 1) / BLOCK;
+        size_t count = (KF_MIN(KF_SCAN_STEP, job.to - at) + BLOCK - 1) / BLOCK;
+        line_tally lines = {};
+        new_rows = 0;
 #pragma GCC unroll 4
-        for (count = 0; count < most;) {
-            const char *block = job.text + at + count * BLOCK;
-            block_ends ends = find_ends(job.text + job.from, block, job.dialect, has_quotes, is_simple, &state);
+        for (size_t i = 0; i < count; i++) {
+            const char *block = job.text + at + i * BLOCK;
+            block_ends ends = is_simple && !has_quotes && VECTORS > 1
+                                  ? (block_ends){find_plain_ends(block, job.dialect, &lines)}
+                                  : find_ends(job.text + job.from, block, job.dialect, has_quotes, is_simple, &state);
             __builtin_prefetch(block + KF_SCAN_STEP);
-            blocks[count++] = ends.fields;
-            rows += (size_t)__builtin_popcountll(ends.rows);
-            if (KF_UNLIKELY(rows >= job.most_rows))
-                break;
+            blocks[i] = ends.fields;
+            new_rows += (size_t)__builtin_popcountll(ends.rows);
         }
+        rows += new_rows += add_up(&lines);
         memset(blocks + count, 0, 8 * sizeof *blocks);
         out = list_ends(out, at, blocks, count);
     }

@@ -4,11 +4,11 @@
 
 #include <stdckdint.h>
 
-enum { CELLS = 16384, CELL_SIZE = 48 };
+enum { CELLS = 16384, CELL_SIZE = 48, LEAST_ROWS = 64 };
 
 size_t kf_batch_capacity(const kf_plan *plan) {
     size_t rows = CELLS / KF_MAX(plan->field_count, 1);
-    return KF_MIN(KF_BATCH_ROWS, rows + KF_SCAN_OVERSHOOT);
+    return KF_MIN(KF_BATCH_ROWS, rows + LEAST_ROWS);
 }
 
 size_t kf_batch_memory(const kf_plan *plan) {

@@ -7,7 +7,7 @@
 #include "table/split.h"
 #include "types/decimal.h"
 
-enum { KF_BATCH_ROWS = 4096, KF_SCAN_OVERSHOOT = 64 /* rows that a scan may find past those asked for */ };
+enum { KF_BATCH_ROWS = 4096 };
 
 /* A narrow number is smaller than this, so that a batch's sum fits 64 bits with room to spare. */
 constexpr int64_t KF_NARROW_LIMIT = 1'000'000'000'000'000;

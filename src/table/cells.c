@@ -42,7 +42,7 @@ static void number_rows(kf_reader *reader, size_t width) {
     for (uint32_t row = 0, count = reader->stride == width ? 0 : (uint32_t)batch->capacity; row < count; row++)
         first[row] = row * (uint32_t)width;
     reader->stride = width;
-    batch->count = reader->scan.row_count;
+    batch->count = KF_MIN(reader->scan.row_count, reader->scan.most_rows);
 }
 
 /* Returns the index of the last row's end. */
@@ -50,7 +50,8 @@ static size_t sort_out_rows(kf_reader *reader, size_t width) {
     kf_batch *batch = &reader->batch;
     size_t start = 0;
     batch->count = reader->stride = 0;
-    for (size_t at = 1; at <= reader->scan.end_count && !reader->fault.status; at++) {
+    for (size_t at = 1; at <= reader->scan.end_count && batch->count < reader->scan.most_rows && !reader->fault.status;
+         at++) {
         if (batch->text[reader->ends[at]] != reader->dialect.line_end)
             continue;
         size_t row = batch->count++;
@@ -90,7 +91,7 @@ void kf_find_rows(kf_reader *reader) {
         refuse_long_row(reader);
     } else if (is_regular(reader, width)) {
         number_rows(reader, width);
-        last = scan->row_count * width;
+        last = reader->batch.count * width;
     } else {
         last = sort_out_rows(reader, width);
     }

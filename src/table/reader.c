@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 
-enum { USUAL_ENDS = 16384 };
+enum { USUAL_ENDS = 16384, SPARE_ENDS = 256 /* which a scan may write past the last */ };
 
 bool kf_reader_init(kf_reader *reader, kf_error *error) {
     kf_batch *batch = &reader->batch;
@@ -37,7 +37,7 @@ bool kf_reader_start(kf_reader *reader, const kf_chunk *chunk, kf_error *error) 
     reader->counters.lines += chunk->lines;
 
     size_t most_ends = KF_MIN(USUAL_ENDS + 4 * reader->layout->columns, chunk->text.size);
-    size_t capacity = KF_MIN(most_ends + KF_SCAN_STEP, chunk->text.size) + 4 * KF_SCAN_OVERSHOOT;
+    size_t capacity = KF_MIN(most_ends + KF_SCAN_STEP, chunk->text.size) + SPARE_ENDS;
     if (capacity > reader->ends_capacity) {
         kf_free(reader->ends);
         reader->ends = KF_NEW(uint32_t, capacity, error);
@@ -50,7 +50,7 @@ bool kf_reader_start(kf_reader *reader, const kf_chunk *chunk, kf_error *error) 
                              .dialect = reader->dialect,
                              .has_quotes = chunk->has_quotes,
                              .most_ends = most_ends,
-                             .most_rows = batch->capacity - KF_SCAN_OVERSHOOT,
+                             .most_rows = batch->capacity,
                              .ends = reader->ends + 1};
     batch->chunk = chunk;
     batch->text = chunk->text.data;
