@@ -7,7 +7,7 @@
  *   shuffle(v, picks)        within each lane; 0x80 picks 0   excess(a, b)          max(a - b, 0) of each byte
  *   join_digits(v)           10 * a + b of each byte pair     weigh(v, weights)     a * x + b * y of 16-bit pairs
  *   sum_bytes(v)             of each word                     multiply(a, b)        the low halves of words
- *   choose(mask, a, b)       a's bytes where the mask is set
+ *   choose(mask, a, b)       a's bytes where the mask is set  shift_left(v, counts) of words; anything past 63
  *   word_signs(v)            the top bit of each word         has_any(v)            whether any bit is set
  *   zip_ints_low/high, zip_words_low/high                     interleave within each lane */
 

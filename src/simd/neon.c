@@ -44,6 +44,7 @@ KF_INLINE words widen(const uint32_t *numbers) {
 
 PRIMITIVE(bytes, shuffle, uint8x16_t, vqtbl1q_u8)
 PRIMITIVE(bytes, excess, uint8x16_t, vqsubq_u8)
+PRIMITIVE(words, shift_left, int64x2_t, vshlq_s64)
 PRIMITIVE(ints, zip_ints_low, int32x4_t, vzip1q_s32)
 PRIMITIVE(ints, zip_ints_high, int32x4_t, vzip2q_s32)
 PRIMITIVE(ints, zip_words_low, int64x2_t, vzip1q_s64)

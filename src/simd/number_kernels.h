@@ -41,29 +41,36 @@ static usual_number describe_usual(const kf_number_shape *shape) {
     return usual;
 }
 
-/* Returns a bit for each vector of results that has a number of another kind. */
+KF_INLINE words out_of_range(words digits, const usual_number *usual) {
+    return (words)excess((bytes)digits, (bytes)((words){} + usual->range));
+}
+
+/* Returns a bit for each vector of results that has a number of another kind. A number of the wrong size or suffix has
+ * all of its bits set, which puts it out of range. */
 KF_INLINE uint64_t take_usual(kf_cells in, const kf_number_shape *shape, const usual_number *usual, int64_t *results) {
-    words digits[STRIP / WORDS], is_negative[STRIP / WORDS], faults[STRIP / WORDS], any = {};
+    words digits[STRIP / WORDS], is_negative[STRIP / WORDS], any = {};
     size_t steps = (in.count + WORDS - 1) / WORDS;
+#pragma GCC unroll 2
     for (size_t step = 0; step < steps; step++) {
         const kf_extent *spans = in.spans + step * WORDS;
         words text = load_words(in.text, &spans->start) ^ EACH_BYTE('0'), first = text & 0xff;
         words minus = (words)(first == ('-' ^ '0')), has_sign = minus | (words)(first == ('+' ^ '0'));
-        words spare = 8 + shape->suffix_size - sizes_of(spans);
-        digits[step] = (text ^ (first & has_sign)) << (spare << 3 & 63) ^ usual->lowest;
+        words spare_bits = multiply(8 + shape->suffix_size + load(spans) - (load(spans) >> 32), (words){} + 8);
+        words has_wrong_size = (words)((longs)spare_bits > (longs)(56 + has_sign));
+        digits[step] = (shift_left(text ^ (first & has_sign), spare_bits) ^ usual->lowest) | has_wrong_size;
         is_negative[step] = minus;
-        faults[step] = (spare | (spare - has_sign)) >> 3;
     }
     for (size_t step = 0; shape->suffix_size && step < steps; step++)
-        faults[step] |= check_suffix(in.text, in.spans + step * WORDS, shape);
+        digits[step] |= (words)(check_suffix(in.text, in.spans + step * WORDS, shape) != 0);
+#pragma GCC unroll 2
     for (size_t step = 0; step < steps; step++) {
-        any |= faults[step] |= (words)excess((bytes)digits[step], (bytes)((words){} + usual->range));
+        any |= out_of_range(digits[step], usual);
         words size = join_number(shuffle((bytes)digits[step], repeat_lane(usual->picks)));
         store(results + step * WORDS, with_sign(size, is_negative[step]));
     }
     uint64_t unusual = 0;
     for (size_t step = has_any(any) ? 0 : steps; step < steps; step++)
-        unusual |= (uint64_t)has_any(faults[step]) << step;
+        unusual |= (uint64_t)has_any(out_of_range(digits[step], usual)) << step;
     return unusual;
 }
 
