@@ -79,3 +79,15 @@ def test_long_numbers(keyfold, kernel_sets, whole, places):
         arguments = ["stats", "-k", "key", "-v", "value", "--stat", "min", "--missing", "", "-"]
         rows = keyfold.ok(*arguments, stdin=text, env={"KEYFOLD_CPU": kernels}).rows[1:]
         assert [Decimal(row[1]) for row in rows] == numbers
+
+
+@pytest.mark.parametrize("delimiter", [",", " "])
+@pytest.mark.parametrize("gap", ["", "\n"], ids=["regular", "with empty rows"])
+@pytest.mark.parametrize("quote", ["", '"'], ids=["plain", "quoted"])
+def test_rows_that_suddenly_get_short_overflow_no_batch(keyfold, kernel_sets, delimiter, gap, quote):
+    """A scan then finds more rows than a batch holds, and the rest are left for the next."""
+    stretch = [f"{quote}{'k' * 20}{quote}{delimiter}3\n"] * 3700 + [f"a{delimiter}1\n", f"b{delimiter}2\n{gap}"] * 9000
+    text = f"key{delimiter}value\n" + "".join(stretch) * 3
+    for kernels in kernel_sets:
+        rows = keyfold.ok("stats", "--stat", "count,sum", "-", stdin=text, env={"KEYFOLD_CPU": kernels}).rows[1:]
+        assert rows == [["a", "27000", "27000"], ["b", "27000", "54000"], ["k" * 20, "11100", "33300"]]

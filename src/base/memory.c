@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SMALLEST_BLOCK = 4 << 10, LARGEST_BLOCK = 256 << 10, MALLOC_OVERHEAD = 32 };
+enum { SMALLEST_BLOCK = 4 << 10, LARGEST_BLOCK = 256 << 10, MALLOC_OVERHEAD = 32, LEAST_ARRAY = 1024, CACHE_LINE = 64 };
 
 void *kf_allocate(size_t count, size_t size, kf_error *error) {
     void *memory = calloc(count ? count : 1, size ? size : 1);
@@ -59,6 +59,16 @@ bool kf_pages_resize(kf_pages *pages, size_t size, kf_error *error) {
     return true;
 }
 
+bool kf_pages_reserve(kf_pages *pages, size_t size, kf_error *error) {
+    if (size <= pages->size)
+        return true;
+    size = (size_t)1 << (64 - __builtin_clzll(size));
+    if (!(pages->data ? kf_pages_resize : kf_pages_init)(pages, size, error))
+        return false;
+    kf_pages_prefer_huge(pages);
+    return true;
+}
+
 void kf_memory_trim() {
     (void)malloc_trim(0);
 }
@@ -75,7 +85,8 @@ struct kf_arena_block {
 };
 
 void *kf_arena_allocate(kf_arena *arena, size_t size, kf_error *error) {
-    size = (size + 15) & ~(size_t)15;
+    size_t alignment = size < LEAST_ARRAY ? 16 : CACHE_LINE;
+    size = ((size + 15) & ~(size_t)15) + alignment - 16;
     if (size > arena->left || !arena->last) {
         size_t room = KF_MIN(arena->size + SMALLEST_BLOCK, LARGEST_BLOCK);
         room = KF_MAX(room, size);
@@ -86,7 +97,8 @@ void *kf_arena_allocate(kf_arena *arena, size_t size, kf_error *error) {
         *arena = (kf_arena){block, room, arena->size + room};
     }
     arena->left -= size;
-    return arena->last->data + arena->left;
+    char *start = arena->last->data + arena->left;
+    return start + -(uintptr_t)start % alignment;
 }
 
 char *kf_arena_copy(kf_arena *arena, kf_text text, kf_error *error) {

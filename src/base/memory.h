@@ -27,6 +27,8 @@ void kf_pages_prefer_huge(const kf_pages *pages);
 void kf_pages_discard(const kf_pages *pages, size_t *done, size_t end);
 /* Keeps the contents, which may move. */
 bool kf_pages_resize(kf_pages *pages, size_t size, kf_error *error);
+/* Likewise, for pages that start from {} and grow as an array does: to `size` at least, with huge pages once large. */
+bool kf_pages_reserve(kf_pages *pages, size_t size, kf_error *error);
 void kf_pages_release(kf_pages *pages);
 /* Hands freed heap memory back to the system, so that the next phase of a job does not add to it. */
 void kf_memory_trim();
@@ -38,7 +40,7 @@ typedef struct {
     size_t size; /* in all blocks */
 } kf_arena;
 
-/* Aligned to 16 bytes, and followed by KF_SLACK. */
+/* Aligned to 16 bytes, or to a cache line if it is large, and followed by KF_SLACK. */
 void *kf_arena_allocate(kf_arena *arena, size_t size, kf_error *error);
 /* The copy ends in a NUL. */
 char *kf_arena_copy(kf_arena *arena, kf_text text, kf_error *error);

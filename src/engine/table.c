@@ -3,7 +3,6 @@
 #include "engine/table.h"
 
 #include "base/flags.h"
-#include "base/memory.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -30,7 +29,7 @@ typedef union {
 
 void kf_table_release(kf_table *table) {
     kf_free(table->index);
-    kf_buffer_release(&table->entries);
+    kf_pages_release(&table->entries);
     kf_buffer_release(&table->long_texts);
     kf_buffer_release(&table->pending);
     kf_buffer_release(&table->hashes);
@@ -48,11 +47,11 @@ void kf_table_clear(kf_table *table) {
         memset(table->recent, 0, RECENT_SIZE * sizeof *table->recent);
     kf_free(table->numbered);
     table->numbered = nullptr;
-    table->trial = table->count = table->long_texts.size = table->entries.size = table->hashes.size = 0;
+    table->trial = table->count = table->long_texts.size = table->hashes.size = 0;
 }
 
 size_t kf_table_memory(const kf_table *table) {
-    return (sizeof *table->index << table->index_bits) + table->entries.size + table->long_texts.size +
+    return (sizeof *table->index << table->index_bits) + table->count * table->entry_size + table->long_texts.size +
            table->hashes.size;
 }
 
@@ -101,13 +100,14 @@ KF_INLINE uint32_t *probe(const kf_table *table, uint64_t hash, key_test is_key,
 
 /* Makes room for `rows` new keys. A small table is kept very sparse, since it stays in the cache anyway. */
 static bool prepare(kf_table *table, size_t rows, bool has_texts, kf_error *error) {
-    size_t entry_size = has_texts ? sizeof(text_entry) : sizeof(kf_table_pair), most = table->count + rows;
+    size_t most = table->count + rows;
+    table->entry_size = has_texts ? sizeof(text_entry) : sizeof(kf_table_pair);
     table->rows_seen += rows;
-    table->entries.size = table->count ? (table->count + 1) * entry_size : 0;
-    if (!kf_buffer_room(&table->entries, (rows + 2) * entry_size) ||
-        !kf_buffer_room(&table->pending, rows * (sizeof(uint16_t) + 1)))
+    if (!kf_pages_reserve(&table->entries, (most + 2) * table->entry_size, error))
+        return false;
+    if (!kf_buffer_room(&table->pending, rows * (sizeof(uint16_t) + 1)))
         return kf_out_of_memory(error);
-    memset(table->entries.data, 0xff, entry_size); /* id 0, of empty slots, matches nothing */
+    memset(table->entries.data, 0xff, table->entry_size); /* id 0, of empty slots, matches nothing */
     size_t slots = KF_MAX(3 * most, KF_MIN((table->is_roomy ? 64 : 16) * table->count, SPARSE_UP_TO));
     if (table->index && slots <= (size_t)1 << table->index_bits)
         return true;
@@ -240,14 +240,14 @@ typedef struct {
 KF_INLINE bool is_long_text(const kf_table *table, uint32_t id, const void *key) {
     const text_entry *entry = (const text_entry *)table->entries.data + id;
     const long_text *wanted = key;
-    return entry->text.size > KF_SHORT_TEXT && entry->longer.hash == wanted->hash &&
+    return entry->text.padding == UINT8_MAX && entry->longer.hash == wanted->hash &&
            kf_text_equal((kf_text){table->long_texts.data + entry->longer.kept_at, entry->longer.size}, wanted->text);
 }
 
 /* These write the text's entry after the last, where it is in place if the text is new. */
 KF_INLINE uint32_t *probe_short(kf_table *table, kf_text text, uint32_t hash, uint32_t *id) {
     static const uint64_t masks[8] = {~(uint64_t)0, ~(uint64_t)0, ~(uint64_t)0, ~(uint64_t)0};
-    uint64_t words[4], padding = text.size * UINT64_C(0x0101010101010101);
+    uint64_t words[4], padding = (KF_PADDING + text.size) * UINT64_C(0x0101010101010101);
     for (size_t i = 0; i < 4; i++)
         words[i] =
             ((kf_load64(text.data + 8 * i) ^ padding) & kf_load64((const char *)(masks + 4 + i) - text.size)) ^ padding;
@@ -260,7 +260,7 @@ KF_INLINE uint32_t *probe_long(kf_table *table, long_text key, uint32_t *id) {
     entry->longer.hash = key.hash;
     entry->longer.size = (uint32_t)key.text.size;
     entry->longer.kept_at = (uint32_t)table->long_texts.size;
-    entry->text.size = UINT8_MAX;
+    entry->text.padding = UINT8_MAX;
     uint32_t *slot = probe(table, (uint64_t)key.hash << 32, is_long_text, &key, id);
     if (!*id)
         kf_buffer_add_text(&table->long_texts, key.text);

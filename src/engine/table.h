@@ -7,6 +7,7 @@
 #define KF_ENGINE_TABLE_H
 
 #include "base/buffer.h"
+#include "base/memory.h"
 #include "engine/record.h"
 #include "simd/kernels.h"
 
@@ -26,7 +27,9 @@ typedef struct {
     /* The rest is private. */
     uint32_t *index;
     unsigned index_bits;
-    kf_buffer entries, long_texts, hashes, pending, row_hashes, places;
+    kf_pages entries; /* aligned, so that none lies across two cache lines */
+    size_t entry_size;
+    kf_buffer long_texts, hashes, pending, row_hashes, places;
     uint32_t *recent;   /* ids, by parent or else by the number's low bits */
     uint32_t *numbered; /* ids of texts that are digits, by their numbers from `least_number` on */
     uint32_t least_number;

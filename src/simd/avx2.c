@@ -17,6 +17,15 @@ KF_INLINE bytes load_lanes(const char *text, const uint32_t *at, size_t step) {
     return (bytes)load_two_lanes(text, at, step);
 }
 
+KF_INLINE wholes load_wholes(const char *text, const uint32_t *at, size_t step) {
+    return (wholes){(bytes)load(text + at[0]), (bytes)load(text + at[step])};
+}
+
+KF_INLINE lane_pairs halve(wholes from) {
+    return (lane_pairs){(bytes)_mm256_permute2x128_si256((native)from.low, (native)from.high, 0x20),
+                        (bytes)_mm256_permute2x128_si256((native)from.low, (native)from.high, 0x31)};
+}
+
 KF_INLINE words load_words(const char *text, const uint32_t *at) {
     return (words)load_four_words(text, at);
 }

@@ -30,10 +30,14 @@ KF_INLINE __m256i load_two(const char *from) {
     return _mm256_loadu_si256((const void *)from);
 }
 
-KF_INLINE lane_pairs load_lane_pairs(const char *text, const uint32_t *at, size_t step) {
-    native low = join_halves(load_two(text + at[0]), load_two(text + at[step]));
-    native high = join_halves(load_two(text + at[2 * step]), load_two(text + at[3 * step]));
-    return (lane_pairs){(bytes)_mm512_shuffle_i64x2(low, high, 0x88), (bytes)_mm512_shuffle_i64x2(low, high, 0xdd)};
+KF_INLINE wholes load_wholes(const char *text, const uint32_t *at, size_t step) {
+    return (wholes){(bytes)join_halves(load_two(text + at[0]), load_two(text + at[step])),
+                    (bytes)join_halves(load_two(text + at[2 * step]), load_two(text + at[3 * step]))};
+}
+
+KF_INLINE lane_pairs halve(wholes from) {
+    return (lane_pairs){(bytes)_mm512_shuffle_i64x2((native)from.low, (native)from.high, 0x88),
+                        (bytes)_mm512_shuffle_i64x2((native)from.low, (native)from.high, 0xdd)};
 }
 
 KF_INLINE words load_words(const char *text, const uint32_t *at) {

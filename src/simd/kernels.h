@@ -55,12 +55,12 @@ typedef struct {
     uint64_t suffix; /* in its top bytes */
 } kf_number_shape;
 
-enum { KF_SHORT_TEXT = 31 };
+enum { KF_SHORT_TEXT = 31, KF_PADDING = 0x80 };
 
-/* Padded with its size. No cell matches one whose size is above KF_SHORT_TEXT + 1. */
+/* Padded with KF_PADDING plus its size. No cell matches one that ends in FF. */
 typedef struct {
     char bytes[KF_SHORT_TEXT];
-    uint8_t size;
+    uint8_t padding;
 } kf_short_text;
 
 /* The id of a text that is in its first place is slots[hash >> shift]. */

@@ -2,12 +2,13 @@
  * then includes this file and the kernels:
  *
  *   load_lanes(text, at, n)  lane k from text + at[n * k]     repeat_lane(bytes)    the same in every lane
+ *   load_wholes(text, at, n) 32 bytes from each such place    halve(wholes)         their first and second lanes
  *   load_words(text, at)     word k from text + at[2 * k]     nonzero_ints(v)       a bit for each that is not 0
  *   widen(ints)              32-bit numbers into words        narrow(a, b)          the low halves of their words
  *   shuffle(v, picks)        within each lane; 0x80 picks 0   excess(a, b)          max(a - b, 0) of each byte
  *   join_digits(v)           10 * a + b of each byte pair     weigh(v, weights)     a * x + b * y of 16-bit pairs
  *   sum_bytes(v)             of each word                     multiply(a, b)        the low halves of words
- *   choose(mask, a, b)       a's bytes where the mask is set  shift_left(v, counts) of words; anything past 63
+ *   choose(mask, a, b)       a's bytes where the mask is set  shift_left(v, counts) of words; undefined past 63
  *   word_signs(v)            the top bit of each word         has_any(v)            whether any bit is set
  *   zip_ints_low/high, zip_words_low/high                     interleave within each lane */
 
@@ -21,11 +22,11 @@ KF_INLINE uint16_t *decline(uint16_t *declined, size_t first, uint64_t rows, siz
     return declined;
 }
 
-#if VECTOR_SIZE < 64 /* wider vectors have a quicker way */
 KF_INLINE lane_pairs load_lane_pairs(const char *text, const uint32_t *at, size_t step) {
+    if (VECTOR_SIZE == 64) /* half as many loads pay for the shuffles */
+        return halve(load_wholes(text, at, step));
     return (lane_pairs){load_lanes(text, at, step), load_lanes(text + 16, at, step)};
 }
-#endif
 
 KF_INLINE words sizes_of(const kf_extent *spans) {
     return (load(spans) - (load(spans) << 32)) >> 32;
@@ -50,4 +51,11 @@ KF_INLINE ints any_in_lanes(const ints *v) {
     ints first = zip_ints_low(v[0], v[1]) | zip_ints_high(v[0], v[1]);
     ints second = zip_ints_low(v[2], v[3]) | zip_ints_high(v[2], v[3]);
     return zip_words_low(first, second) | zip_words_high(first, second);
+}
+
+/* Likewise, but the int is the sum of the lane's. */
+KF_INLINE naturals sum_of_lanes(const ints *v) {
+    ints first = (ints)((naturals)zip_ints_low(v[0], v[1]) + (naturals)zip_ints_high(v[0], v[1]));
+    ints second = (ints)((naturals)zip_ints_low(v[2], v[3]) + (naturals)zip_ints_high(v[2], v[3]));
+    return (naturals)zip_words_low(first, second) + (naturals)zip_words_high(first, second);
 }

@@ -25,6 +25,14 @@ KF_INLINE bytes load_lanes(const char *text, const uint32_t *at, size_t) {
     return repeat_lane(text + at[0]);
 }
 
+KF_INLINE wholes load_wholes(const char *text, const uint32_t *at, size_t) {
+    return (wholes){repeat_lane(text + at[0]), repeat_lane(text + at[0] + 16)};
+}
+
+KF_INLINE lane_pairs halve(wholes from) {
+    return (lane_pairs){from.low, from.high};
+}
+
 KF_INLINE words load_words(const char *text, const uint32_t *at) {
     return (words){kf_load64(text + at[0]), kf_load64(text + at[2])};
 }

@@ -1,6 +1,7 @@
 /* Finding rows and fields, 64 bytes at a time, one bit for each byte. A kernel set includes this after defining:
  *
- *   uint64_t to_bits(const chars *flags)            a bit for each byte of a block, which is all ones or zero
+ *   uint64_t to_bits(const chars *flags)           a bit for each byte of a block, which is all ones or zero
+ *   words sum_bytes(words vector)                  of each word
  *   uint64_t prefix_xor(uint64_t bits)             each bit xored with all below it
  *   list_ends(out, at, blocks, count)              appends the offsets of the blocks' bits, and up to 32 more */
 #include "simd/kernels.h"
@@ -180,7 +181,7 @@ KF_INLINE void scan_as(kf_scan *scan, bool has_quotes, bool is_simple) {
         for (size_t i = 0; i < count; i++) {
             const char *block = job.text + at + i * BLOCK;
             block_ends ends = is_simple && !has_quotes && VECTORS > 1
-                                  ? (block_ends){find_plain_ends(block, job.dialect, &lines)}
+                                  ? (block_ends){.fields = find_plain_ends(block, job.dialect, &lines)}
                                   : find_ends(job.text + job.from, block, job.dialect, has_quotes, is_simple, &state);
             __builtin_prefetch(block + KF_SCAN_STEP);
             blocks[i] = ends.fields;

@@ -15,6 +15,11 @@ typedef struct {
     bytes head, tail;
 } lane_pairs;
 
+/* The same bytes as they are quickest to load, with the two lanes of a place side by side. */
+typedef struct {
+    bytes low, high;
+} wholes;
+
 enum { INTS = VECTOR_SIZE / 4, WORDS = VECTOR_SIZE / 8 };
 
 KF_INLINE words load(const void *from) {

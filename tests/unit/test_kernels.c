@@ -131,12 +131,12 @@ static void check_texts(bench *test) {
     size_t count = 1 + below(test, ROWS), size = below(test, KF_SHORT_TEXT + 3);
     char model[WIDTH];
     for (size_t i = 0; i < sizeof model; i++)
-        model[i] = (char)(below(test, 2) ? 'a' + i : size + below(test, 2));
+        model[i] = (char)(below(test, 2) ? 'a' + i : KF_PADDING + size + below(test, 2));
     for (size_t row = 0; row < count; row++)
         set_cell(test, row, model, below(test, 4) ? size : size + below(test, 3) - (size > 0));
     kf_text first = cell_at(test, 0);
     kf_short_text texts[2];
-    memset(texts, first.size > KF_SHORT_TEXT ? UINT8_MAX : (int)first.size, sizeof texts);
+    memset(texts, first.size > KF_SHORT_TEXT ? UINT8_MAX : KF_PADDING + (int)first.size, sizeof texts);
     memcpy(texts[1].bytes, first.data, KF_MIN(first.size, KF_SHORT_TEXT));
     size_t declined = test->kernels->find_texts(&(kf_cells){test->text, test->spans, count},
                                                 &(kf_text_index){slots, 31, texts}, hashes, ids, test->declined);
