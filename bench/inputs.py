@@ -113,6 +113,7 @@ NAMES_LONG = Input("names-long", "names keys=5000 width=100", 2_400_000)
 TRAFFIC = Input("traffic", ROADS.recipe, 8_000_000)
 TRAFFIC_FILES = TRAFFIC.packed("traffic-files", files=10_000)
 TRAFFIC_WIDE = Input("traffic-wide", "roads keys=200 order=nearly columns=118", 420_000)
+TRAFFIC_SPARSE = Input("traffic-sparse", "roads keys=20000 pace=3", 8_000_000)
 TRAFFIC_SKEWED = Input("traffic-skewed", "roads keys=2000 pace=1 skew=90", 8_000_000)
 
 NINE_ROWS = Input("nine-rows", "temperatures", 9, scales=False)

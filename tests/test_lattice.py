@@ -2,6 +2,8 @@
 
 import json
 import random
+import statistics
+from decimal import Decimal
 
 import pytest
 
@@ -84,6 +86,27 @@ def test_totals_whatever_the_shape(keyfold, shape):
                 "stats", *OPTIONS, "--stat", stats, *resources, stdin=text, env={"KEYFOLD_STRESS": stress}
             )
             assert_rows(result, expected)
+
+
+def quartiles(values: list[int]) -> str:
+    """count,p25,median,max"""
+    if not values:
+        return "0,,,"
+    cuts = statistics.quantiles(map(Decimal, values), method="inclusive")
+    return f"{len(values)},{cuts[0] / 1000:.5f},{cuts[1] / 1000:.5f},{plain(max(values))}"
+
+
+@pytest.mark.parametrize(
+    "shape", ["random", "more places, then a wide value", "huge sums", "thinly spread, then large"]
+)
+def test_percentiles_of_a_page(keyfold, shape):
+    """Its values arrive mixed. Under stress they do not fit in memory, and are put in order in several passes."""
+    rows = readings(shape)
+    expected = [f"{name},{quartiles(a)},{quartiles(b)}" for name, a, b in columns_by_group(rows)]
+    for stress in "", "2000":
+        options = ("--stat", "count,p25,median,max", "--decimals", 5, "--threads", 2)
+        result = keyfold.ok("stats", *OPTIONS, *options, stdin=as_text(rows), env={"KEYFOLD_STRESS": stress})
+        assert_rows(result, expected)
 
 
 @pytest.mark.parametrize("least", [2, 5])

@@ -4,7 +4,7 @@
 #include "jobs/selection.h"
 #include "types/ordered.h"
 
-enum { READ_AT_ONCE = 512, BAND_BITS = 6, BANDS = 1 << BAND_BITS };
+enum { READ_AT_ONCE = 512, FEW = 12, BAND_BITS = 6, BANDS = 1 << BAND_BITS };
 
 constexpr kf_uint128 SIGN_BIT = (kf_uint128)1 << 127;
 constexpr kf_int128 NONE = (kf_int128)(SIGN_BIT - 1);
@@ -74,6 +74,25 @@ KF_INLINE histogram count_bands(const kf_piled *values, size_t count) {
     return bands;
 }
 
+KF_INLINE void pick_from_few(kf_piled *values, size_t count, const kf_pick *picks, size_t pick_count) {
+    for (size_t i = 1; i < count; i++) {
+        kf_piled value = values[i], *at = values + i;
+        for (; at > values && value.units < at[-1].units; at--)
+            *at = at[-1];
+        *at = value;
+    }
+    for (const kf_pick *pick = picks; pick < picks + pick_count; pick++) {
+        size_t below = 0, above = 0;
+        uint64_t passed = 0;
+        for (size_t i = 0; i + 1 < count; i++) {
+            passed += values[i].times;
+            below += passed <= pick->rank;
+            above += passed <= pick->rank + 1;
+        }
+        *pick->found = (kf_ranked){values[below].units, values[above].units};
+    }
+}
+
 KF_HOT static void pick_in_memory(kf_picker *picker, kf_piled *values, size_t count, const kf_pick *picks,
                                   size_t pick_count) {
     const histogram bands = count_bands(values, count);
@@ -93,6 +112,49 @@ KF_HOT static void pick_in_memory(kf_picker *picker, kf_piled *values, size_t co
             }
         *pick->found = select_rank(picker, values, kept, rank);
     }
+}
+
+static size_t most_in_memory(const kf_picker *picker) {
+    return picker->space.stress ? picker->space.stress : picker->space.memory / 2;
+}
+
+/* One reading of the jumble. The first piece goes straight onto the pile, so it may be of any size; the others wait in
+ * memory, where `places` says. */
+KF_HOT static bool unload_pieces(const kf_spool *jumble, kf_spool *pile, size_t first, size_t end, size_t *places,
+                                 kf_piled *waiting, kf_error *error) {
+    kf_piled values[READ_AT_ONCE];
+    for (uint64_t at = 0; at < kf_spool_size(jumble); at += sizeof values) {
+        size_t size = (size_t)KF_MIN(sizeof values, kf_spool_size(jumble) - at), kept = 0;
+        if (!kf_spool_read(jumble, at, values, size, error))
+            return false;
+        for (const kf_piled *value = values; value < values + size / sizeof *values; value++)
+            if (value->piece == first)
+                values[kept++] = *value;
+            else if (value->piece - first < end - first)
+                waiting[places[value->piece]++] = *value;
+        if (!kf_spool_add(pile, values, kept * sizeof *values, error))
+            return false;
+    }
+    return true;
+}
+
+bool kf_jumble_unload(kf_jumble *jumble, kf_spool *pile, kf_picker *picker, kf_error *error) {
+    const uint64_t *counts = jumble->counts;
+    size_t places[KF_PAGE], room = most_in_memory(picker) / sizeof(kf_piled);
+    for (size_t first = 0, end; first < KF_PAGE; first = end) {
+        size_t total = 0;
+        for (end = first + 1; counts[first] && end < KF_PAGE && total + counts[end] <= room; total += counts[end++])
+            places[end] = total;
+        if (!counts[first])
+            continue;
+        kf_piled *waiting = (kf_piled *)kf_buffer_room(&picker->values, total * sizeof *waiting);
+        if (!kf_buffer_check(&picker->values, error) ||
+            !unload_pieces(&jumble->values, pile, first, end, places, waiting, error) ||
+            !kf_spool_add(pile, waiting, total * sizeof *waiting, error))
+            return false;
+    }
+    kf_spool_clear(&jumble->values);
+    return true;
 }
 
 static bool sort_stretch(kf_sorter *sorter, const kf_spool *pile, const kf_basics *basics, kf_error *error) {
@@ -134,11 +196,14 @@ static bool walk_sorted(kf_merger *in, const kf_pick *picks, size_t count, kf_er
 bool kf_pile_pick(kf_picker *picker, const kf_spool *pile, const kf_basics *basics, const kf_pick *picks, size_t count,
                   kf_counters *counters, kf_error *error) {
     uint64_t size = basics->pile_end - basics->pile_start;
-    if (size <= (picker->space.stress ? picker->space.stress : picker->space.memory / 2)) {
+    if (size <= most_in_memory(picker)) {
         kf_piled *values = (kf_piled *)kf_buffer_room(&picker->values, size);
         if (!kf_buffer_check(&picker->values, error) || !kf_spool_read(pile, basics->pile_start, values, size, error))
             return false;
-        pick_in_memory(picker, values, size / sizeof *values, picks, count);
+        if (size <= FEW * sizeof *values)
+            pick_from_few(values, size / sizeof *values, picks, count);
+        else
+            pick_in_memory(picker, values, size / sizeof *values, picks, count);
         return true;
     }
     kf_buffer_release(&picker->values);

@@ -221,27 +221,39 @@ FINISH(weighted) {
     return true;
 }
 
-/* median, pN: the place (count - 1) * N / 100 in the sorted values, counted in steps of 1 / WHOLE_STEP. */
+/* median, pN: the place (count - 1) * N / 100 in the sorted values is rank + share / whole. */
 
-#define WHOLE_STEP ((kf_int128)100 * kf_powers_of_ten[PERCENT_PLACES])
+typedef struct {
+    uint64_t rank;
+    int64_t share, whole;
+} percentile_place;
 
-static kf_int128 percentile_steps(const kf_decimal *percent, uint64_t values) {
-    return percent->digits * kf_powers_of_ten[PERCENT_PLACES + percent->exponent] * (values - 1);
+KF_INLINE percentile_place find_place(const kf_decimal *percent, uint64_t count) {
+    uint64_t whole = kf_powers_of_ten[2 - percent->exponent];
+    kf_uint128 steps = (kf_uint128)(uint64_t)percent->digits * (count - 1);
+    uint64_t rank = (uint64_t)kf_divide_wide(steps, whole, 0);
+    return (percentile_place){rank, (int64_t)((uint64_t)steps - rank * whole), (int64_t)whole};
 }
 
 uint64_t kf_percentile_rank(const kf_decimal *percent, uint64_t count) {
-    return (uint64_t)(percentile_steps(percent, count) / WHOLE_STEP);
+    return find_place(percent, count).rank;
 }
 
 FINISH(percentile) {
     const kf_ranked *ranked = state;
-    kf_wide_sum blend = {};
-    kf_int128 share = percentile_steps(argument, basics->count) % WHOLE_STEP;
-    kf_wide_sum_add_product(&blend, ranked->below, WHOLE_STEP - share);
-    kf_wide_sum_add_product(&blend, ranked->above, share);
-    kf_big_set_wide_sum(&result->computed.numerator, &blend);
-    kf_big_set(&result->computed.denominator, WHOLE_STEP);
+    const percentile_place place = find_place(argument, basics->count);
+    kf_big *blend = &result->computed.numerator;
+    kf_big_set(&result->computed.denominator, place.whole);
     result->computed.places = KF_SUM_PLACES;
+    kf_uint128 size = kf_magnitude(ranked->below) | kf_magnitude(ranked->above);
+    if (KF_LIKELY(((size >> 64) + 1) * (uint64_t)place.whole < UINT64_C(1) << 61)) {
+        kf_big_set(blend, ranked->below * place.whole + (ranked->above - ranked->below) * place.share);
+        return true;
+    }
+    kf_wide_sum wide = {};
+    kf_wide_sum_add_product(&wide, ranked->below, place.whole - place.share);
+    kf_wide_sum_add_product(&wide, ranked->above, place.share);
+    kf_big_set_wide_sum(blend, &wide);
     return true;
 }
 

@@ -136,15 +136,18 @@ static bool check_plan(const kf_stats_job *job, const kf_plan *plan, kf_error *e
 }
 
 static bool fits_a_page(const kf_stats_job *job) {
-    return !(job->traits & KF_USES_RANKS) && job->columns * job->column_size * KF_PAGE <= MOST_PAGE_SIZE &&
+    return job->columns * job->column_size * KF_PAGE <= MOST_PAGE_SIZE &&
            job->columns * job->chosen_count <= MOST_PAGE_COLUMNS;
 }
 
-/* A page goes to one part, so with parts it must be small enough to leave them even. */
+/* A page goes to one part, so with parts it must be small enough to leave them even. It also goes to one reducer with
+ * all of its values, if there are percentiles, and without keys those could be most of the input. */
 static bool can_have_pages(const kf_stats_job *job) {
     const kf_grid *grid = &job->scheme.windows.pieces;
-    bool is_small = job->scheme.plan->keys.count && !grid->length.months && grid->length.seconds <= KF_HOUR;
-    return kf_is_given(job->scheme.per) && !grid->by_instant && fits_a_page(job) && (!job->has_parts || is_small);
+    bool has_keys = job->scheme.plan->keys.count;
+    bool is_small = has_keys && !grid->length.months && grid->length.seconds <= KF_HOUR;
+    return kf_is_given(job->scheme.per) && !grid->by_instant && fits_a_page(job) && (!job->has_parts || is_small) &&
+           (has_keys || !(job->traits & KF_USES_RANKS));
 }
 
 static bool prepare(void *context, const kf_plan *plan, kf_engine_job *job, kf_arena *arena, kf_error *error) {

@@ -4,10 +4,11 @@
  *   KF_TOTALS | piece | a session's stretch | for each value column: tag, narrow tally, general totals
  *   KF_TALLIES | column | places | how many | a width and a list of each: count * KF_PAGE + piece, sum, min, max
  *   KF_READINGS | column | places | width | value * KF_PAGE + piece ...
- *   KF_VALUES | column | places | value * 2, or that + 1 and a count ...
- *   KF_VALUES | column | KF_SUM_PLACES + 1 | one value in units
+ *   KF_VALUES | column | places | piece | value * 2, or that + 1 and a count ...
+ *   KF_VALUES | column | KF_SUM_PLACES + 1 | piece | one value in units
  *
- * Readings are sent when totals would hardly be fewer. Values are for percentiles; a page is then one piece. */
+ * Readings are sent when totals would hardly be fewer. Values are for percentiles, and narrow ones take the place of a
+ * tally. */
 #ifndef KF_JOBS_STATS_H
 #define KF_JOBS_STATS_H
 

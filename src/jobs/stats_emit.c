@@ -3,8 +3,8 @@
 
 enum { VALUES_PER_RECORD = 2048, INTEGER_MOST = 9 };
 
-static uint8_t *begin_values(kf_stats_mapper *mapper, kf_group_name name, uint8_t kind, size_t column, unsigned places,
-                             size_t count, uint8_t **key_end, kf_error *error) {
+KF_INLINE uint8_t *begin_values(kf_stats_mapper *mapper, kf_group_name name, uint8_t kind, size_t column,
+                                unsigned places, size_t count, uint8_t **key_end, kf_error *error) {
     size_t most = (2 * count + 4) * INTEGER_MOST;
     uint8_t *out = *key_end = kf_groups_begin(&mapper->groups, name, mapper->mapping.sorter, most, error);
     if (!out)
@@ -13,10 +13,22 @@ static uint8_t *begin_values(kf_stats_mapper *mapper, kf_group_name name, uint8_
     return kf_put_integer(kf_put_integer(out + 1, (int64_t)column), places);
 }
 
+KF_INLINE kf_group_name page_of(const kf_stats_job *job, kf_group_name piece) {
+    return (kf_group_name){piece.key, piece.period >> job->page_bits};
+}
+
+KF_INLINE uint8_t place_in_page(const kf_stats_job *job, kf_group_name piece) {
+    return (uint8_t)(piece.period & ((1 << job->page_bits) - 1));
+}
+
 bool kf_stats_emit_wide_value(kf_stats_mapper *mapper, size_t slot, size_t column, kf_int128 units, kf_error *error) {
-    uint8_t *key_end, *out = begin_values(mapper, kf_groups_name(&mapper->groups, slot), KF_VALUES, column,
-                                          KF_SUM_PLACES + 1, 1, &key_end, error);
-    return out && kf_sorter_end(mapper->mapping.sorter, key_end, mempcpy(out, &units, sizeof units), error);
+    const kf_group_name name = kf_groups_name(&mapper->groups, slot);
+    uint8_t *key_end, *out = begin_values(mapper, page_of(mapper->job, name), KF_VALUES, column, KF_SUM_PLACES + 1, 1,
+                                          &key_end, error);
+    if (!out)
+        return false;
+    *out = place_in_page(mapper->job, name);
+    return kf_sorter_end(mapper->mapping.sorter, key_end, mempcpy(out + 1, &units, sizeof units), error);
 }
 
 /* In as many bytes each as the largest needs, which is given first. */
@@ -31,41 +43,55 @@ KF_INLINE uint8_t *put_packed(uint8_t *out, const int64_t *numbers, size_t count
     return out;
 }
 
+KF_INLINE uint8_t *put_counted(uint8_t *out, uint8_t piece, const int64_t *values, const uint32_t *counts,
+                               size_t count) {
+    *out++ = piece;
+    for (size_t i = 0; i < count; i++) {
+        out = kf_put_integer(out, values[i] * 2 + (counts != nullptr));
+        out = counts ? kf_put_integer(out, counts[i]) : out;
+    }
+    return out;
+}
+
 /* `counts` is null if each value occurs once. */
 KF_HOT static bool emit_values(kf_stats_mapper *mapper, size_t slot, size_t column, const int64_t *values,
                                const uint32_t *counts, size_t count, kf_error *error) {
+    const bool is_page = mapper->groups.shift;
     const kf_group_name name = mapper->pages.width ? kf_lattice_name(&mapper->pages, &mapper->groups, slot)
                                                    : kf_groups_name(&mapper->groups, slot);
-    for (size_t done = 0, end; done < count; done = end) {
-        end = KF_MIN(count, done + VALUES_PER_RECORD);
-        uint8_t *key_end, *out = begin_values(mapper, name, mapper->groups.shift ? KF_READINGS : KF_VALUES, column,
-                                              mapper->columns[column].places, end - done, &key_end, error);
-        if (out && mapper->groups.shift)
-            out = put_packed(out, values + done, end - done);
-        for (size_t i = done; out && !mapper->groups.shift && i < end; i++) {
-            out = kf_put_integer(out, values[i] * 2 + (counts != nullptr));
-            out = counts ? kf_put_integer(out, counts[i]) : out;
-        }
-        if (!out || !kf_sorter_end(mapper->mapping.sorter, key_end, out, error))
+    for (size_t done = 0, size; done < count; done += size) {
+        size = KF_MIN(count - done, VALUES_PER_RECORD);
+        uint8_t *key_end,
+            *out = begin_values(mapper, is_page ? name : page_of(mapper->job, name), is_page ? KF_READINGS : KF_VALUES,
+                                column, mapper->columns[column].places, size, &key_end, error);
+        if (!out)
+            return false;
+        out = is_page ? put_packed(out, values + done, size)
+                      : put_counted(out, place_in_page(mapper->job, name), values + done,
+                                    counts ? counts + done : nullptr, size);
+        if (!kf_sorter_end(mapper->mapping.sorter, key_end, out, error))
             return false;
     }
     return true;
 }
 
 /* Many values in a small range go out as a histogram. */
-static bool emit_slot_values(kf_stats_mapper *mapper, size_t slot, size_t column, int64_t *values, kf_error *error) {
-    const kf_tally total = kf_tally_at(&mapper->columns[column].tallies, slot);
-    size_t count = (size_t)total.count, range = (size_t)total.max - (size_t)total.min, distinct = 0;
-    if (range >= count)
+KF_INLINE bool emit_slot_values(kf_stats_mapper *mapper, size_t slot, size_t column, int64_t *values, size_t count,
+                                kf_error *error) {
+    int64_t least = *values, most = least;
+    for (size_t i = 1; i < count; i++)
+        least = KF_MIN(least, values[i]), most = KF_MAX(most, values[i]);
+    size_t range = (size_t)(most - least), distinct = 0;
+    if (range + 1 >= count)
         return emit_values(mapper, slot, column, values, nullptr, count, error);
     mapper->counts.size = 0;
     uint32_t *counts = kf_array_cover(&mapper->counts, range, sizeof *counts, error);
     if (!counts)
         return false;
     for (size_t i = 0; i < count; i++)
-        counts[values[i] - total.min]++;
+        counts[values[i] - least]++;
     for (size_t i = 0; i <= range; i++) {
-        values[distinct] = total.min + (int64_t)i;
+        values[distinct] = least + (int64_t)i;
         counts[distinct] = counts[i];
         distinct += counts[i] != 0;
     }
@@ -114,7 +140,7 @@ KF_HOT static bool emit_listed(kf_stats_mapper *mapper, size_t column, kf_error 
         for (size_t i = 0; i < size; i++)
             values[i] = is_small ? ((const int32_t *)ordered)[start + i] : ((const int64_t *)ordered)[start + i];
         if (size && !(mapper->groups.shift ? emit_values(mapper, slot, column, values, nullptr, size, error)
-                                           : emit_slot_values(mapper, slot, column, values, error)))
+                                           : emit_slot_values(mapper, slot, column, values, size, error)))
             return false;
     }
     return true;
@@ -201,13 +227,12 @@ KF_HOT static bool emit_totals(kf_stats_mapper *mapper, kf_error *error) {
     size_t most = 2 + 2 * (size_t)KF_ORDERED_MOST + job->columns * (1 + 4 * INTEGER_MOST + job->column_size);
     for (size_t slot = 1; slot <= mapper->groups.count; slot++) {
         kf_group_name name = kf_groups_name(&mapper->groups, slot);
-        uint8_t *key_end = kf_groups_begin(&mapper->groups, (kf_group_name){name.key, name.period >> job->page_bits},
-                                           sorter, most, error);
+        uint8_t *key_end = kf_groups_begin(&mapper->groups, page_of(job, name), sorter, most, error);
         if (!key_end)
             return false;
         uint8_t *out = key_end + 2;
         key_end[0] = KF_TOTALS;
-        key_end[1] = (uint8_t)(name.period & ((1 << job->page_bits) - 1));
+        key_end[1] = place_in_page(job, name);
         if (mapper->groups.sessions.count) {
             kf_stretch stretch = kf_session_at(&mapper->groups.sessions, slot)->stretch;
             out = kf_put_ordered_time(kf_put_ordered_time(out, stretch.first), stretch.last);
@@ -220,10 +245,18 @@ KF_HOT static bool emit_totals(kf_stats_mapper *mapper, kf_error *error) {
     return true;
 }
 
+/* Listed readings and values stand for their tallies. */
+static bool has_totals(const kf_stats_mapper *mapper) {
+    bool has_any = !(mapper->job->traits & KF_USES_RANKS) || mapper->groups.sessions.count;
+    for (size_t column = 0; column < mapper->job->columns; column++)
+        has_any |= mapper->columns[column].general.size > 0;
+    return has_any && !mapper->groups.shift;
+}
+
 bool kf_stats_flush(void *state, kf_error *error) {
     kf_stats_mapper *mapper = state;
     const kf_stats_job *job = mapper->job;
-    if (mapper->lattice.width ? !emit_lattice(mapper, error) : !mapper->groups.shift && !emit_totals(mapper, error))
+    if (mapper->lattice.width ? !emit_lattice(mapper, error) : has_totals(mapper) && !emit_totals(mapper, error))
         return false;
     for (size_t column = 0; column < job->columns; column++) {
         kf_partials *each = &mapper->columns[column];

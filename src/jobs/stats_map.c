@@ -4,6 +4,9 @@
 
 enum { MOST_VALUES_LISTED = 1 << 18, MOST_READINGS_LISTED = 1 << 21, LISTINGS_IN_A_ROW = 8 };
 
+/* With fewer rows than these, a slot is not worth a record of its own. */
+enum { ROWS_FOR_TOTALS = 4, ROWS_FOR_VALUES = 32 };
+
 static bool mapper_init(const void *job, void *state, kf_error *error) {
     kf_stats_mapper *mapper = state;
     mapper->job = job;
@@ -14,7 +17,7 @@ static bool mapper_init(const void *job, void *state, kf_error *error) {
             mapper->job->chosen[i].statistic->add && !(mapper->job->chosen[i].statistic->traits & KF_USES_HOLDS);
     mapper->columns = KF_NEW(kf_partials, mapper->job->columns, error);
     for (size_t i = 0; mapper->columns && i < mapper->job->columns; i++)
-        mapper->columns[i].tallies.has_extremes = mapper->job->traits & (KF_USES_EXTREMES | KF_USES_RANKS);
+        mapper->columns[i].tallies.has_extremes = mapper->job->traits & KF_USES_EXTREMES;
     return mapper->columns;
 }
 
@@ -44,10 +47,8 @@ KF_HOT static bool add_narrow(kf_stats_mapper *mapper, kf_partials *state, const
             mapper->present_slots[row] = column->missing[row] ? 0 : slots[row];
         slots = mapper->present_slots;
     }
-    if (!mapper->groups.shift && !kf_tallies_add(&state->tallies, mapper->groups.count, slots, values, count, error))
-        return false;
     if (!(mapper->job->traits & KF_USES_RANKS) && !mapper->groups.shift)
-        return true;
+        return kf_tallies_add(&state->tallies, mapper->groups.count, slots, values, count, error);
     kf_buffer_add(&state->listed_slots, slots, count * sizeof *slots);
     int64_t *listed = (int64_t *)kf_buffer_room(&state->listed_values, count * sizeof *values);
     if (!listed || state->listed_slots.failed)
@@ -59,16 +60,19 @@ KF_HOT static bool add_narrow(kf_stats_mapper *mapper, kf_partials *state, const
     return true;
 }
 
-static bool to_units(const kf_batch *batch, size_t field, size_t row, kf_int128 *units, kf_error *error) {
-    const kf_column *column = &batch->columns[field];
-    if (!column->is_wide)
-        *units = kf_narrow_to_units(column->values[row], (unsigned)-column->exponent);
-    if (!column->is_wide || kf_decimal_to_units(column->wide[row], units))
-        return true;
+[[gnu::cold]] static bool refuse_large_value(const kf_batch *batch, size_t field, size_t row, kf_error *error) {
     char text[KF_DECIMAL_TEXT];
     return kf_fail(error, "column %s: %s is too large to add up: the limit is 10^18",
                    KF_SHOW_STRING(batch->plan->fields[field].name),
-                   KF_SHOW(((kf_text){text, kf_decimal_format(column->wide[row], text)})));
+                   KF_SHOW(((kf_text){text, kf_decimal_format(batch->columns[field].wide[row], text)})));
+}
+
+KF_INLINE bool to_units(const kf_batch *batch, size_t field, size_t row, kf_int128 *units, kf_error *error) {
+    const kf_column *column = &batch->columns[field];
+    if (!column->is_wide)
+        *units = kf_narrow_to_units(column->values[row], (unsigned)-column->exponent);
+    return !column->is_wide || kf_decimal_to_units(column->wide[row], units) ||
+           refuse_large_value(batch, field, row, error);
 }
 
 static bool observe(const kf_stats_job *job, const kf_batch *batch, size_t field, size_t row, kf_observation *reading,
@@ -196,7 +200,7 @@ static bool find_slots(kf_stats_mapper *mapper, const kf_batch *batch, kf_error 
     kf_groups *groups = &mapper->groups;
     bool is_placed = false;
     if (!make_ready(mapper, batch, error) || !kf_groups_label(groups, &mapper->mapping, batch, error) ||
-        !try_lattice(mapper, &mapper->lattice, batch, &is_placed, error))
+        (!(mapper->job->traits & KF_USES_RANKS) && !try_lattice(mapper, &mapper->lattice, batch, &is_placed, error)))
         return false;
     if (is_placed)
         groups->shift = 0;
@@ -239,7 +243,9 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
         !should_retry && listed < (groups->shift ? MOST_READINGS_LISTED : MOST_VALUES_LISTED))
         return true;
     /* A round of totals now and then shows whether they have begun to pay. */
-    bool should_list = groups->shift ? ++mapper->listings % LISTINGS_IN_A_ROW : mapper->rows < 4 * groups->count;
+    size_t paying_rows = mapper->job->traits & KF_USES_RANKS ? ROWS_FOR_VALUES : ROWS_FOR_TOTALS;
+    bool should_list =
+        groups->shift ? ++mapper->listings % LISTINGS_IN_A_ROW : mapper->rows < paying_rows * groups->count;
     if (!kf_stats_flush(mapper, error))
         return false;
     groups->shift = should_list ? mapper->job->page_bits : 0;

@@ -18,6 +18,7 @@ typedef struct {
     kf_sliding sliding;
     int64_t window; /* the next to print, if `sliding` has pieces */
     kf_spool *piles;
+    kf_jumble *jumbles;                  /* before the piles, if a page has several pieces */
     uint64_t pile_starts[KF_MAX_FIELDS]; /* of the page */
     kf_picker picker;
     kf_pick *picks;
@@ -30,11 +31,17 @@ static bool reducer_init(const void *context, void *state, kf_space space, kf_er
     reducer->sliding =
         (kf_sliding){.job = job, .memory = job->traits & KF_USES_RANKS ? space.memory / 4 : space.memory};
     reducer->picker.space = kf_space_share(space, 1, 2);
-    if (!(reducer->piles = KF_NEW(kf_spool, job->columns, error)))
+    bool has_jumbles = job->page_bits && job->traits & KF_USES_RANKS;
+    if (!(reducer->piles = KF_NEW(kf_spool, job->columns, error)) ||
+        (has_jumbles && !(reducer->jumbles = KF_NEW(kf_jumble, job->columns, error))))
         return false;
-    for (size_t i = 0; i < job->columns; i++)
-        reducer->piles[i] = (kf_spool){.limit = space.stress ? space.stress : space.memory / 4 / job->columns,
-                                       .temp_dir = space.temp_dir};
+    const kf_spool empty = {.limit = space.stress ? space.stress : space.memory / (has_jumbles ? 8 : 4) / job->columns,
+                            .temp_dir = space.temp_dir};
+    for (size_t i = 0; i < job->columns; i++) {
+        reducer->piles[i] = empty;
+        if (has_jumbles)
+            reducer->jumbles[i].values = empty;
+    }
     return kf_series_init(&reducer->series, job, error) &&
            (reducer->picks = KF_NEW(kf_pick, job->chosen_count, error)) &&
            (reducer->page = kf_allocate(job->columns * pieces, job->column_size, error)) &&
@@ -46,7 +53,10 @@ static void reducer_release(void *state) {
     stats_reducer *reducer = state;
     for (size_t i = 0; reducer->piles && i < reducer->job->columns; i++)
         kf_spool_release(&reducer->piles[i]);
+    for (size_t i = 0; reducer->jumbles && i < reducer->job->columns; i++)
+        kf_spool_release(&reducer->jumbles[i].values);
     kf_free(reducer->piles);
+    kf_free(reducer->jumbles);
     kf_free(reducer->picks);
     kf_free(reducer->page);
     kf_free(reducer->window_totals);
@@ -156,25 +166,74 @@ KF_INLINE void add_totals(stats_reducer *reducer, size_t first_piece, const uint
     }
 }
 
-KF_HOT static bool add_values(stats_reducer *reducer, kf_text packed, kf_error *error) {
-    const uint8_t *at = (const uint8_t *)packed.data + 1, *end = (const uint8_t *)packed.data + packed.size;
-    kf_spool *pile = &reducer->piles[kf_get_integer(&at)];
-    unsigned places = (unsigned)kf_get_integer(&at);
+/* All of one piece. */
+KF_INLINE bool pile_up(stats_reducer *reducer, size_t column, const kf_piled *values, size_t count, kf_error *error) {
+    kf_jumble *jumble = reducer->jumbles ? &reducer->jumbles[column] : nullptr;
+    if (jumble)
+        jumble->counts[values->piece] += count;
+    return kf_spool_add(jumble ? &jumble->values : &reducer->piles[column], values, count * sizeof *values, error);
+}
+
+KF_HOT static bool pile_readings(stats_reducer *reducer, const uint8_t *at, const uint8_t *end, kf_error *error) {
+    kf_jumble *jumble = &reducer->jumbles[kf_get_integer(&at)];
+    const unsigned places = (unsigned)kf_get_integer(&at);
+    kf_piled values[PILED_AT_ONCE];
+    for (packed_list list = take_list(&at, 0); list.at < end;) {
+        size_t count = 0;
+        for (; list.at < end && count < PILED_AT_ONCE; count++) {
+            int64_t number = take_number(&list);
+            values[count] = (kf_piled){kf_narrow_to_units(number >> KF_PAGE_BITS, places), 1, number & (KF_PAGE - 1)};
+            jumble->counts[values[count].piece]++;
+        }
+        if (!kf_spool_add(&jumble->values, values, count * sizeof *values, error))
+            return false;
+    }
+    return true;
+}
+
+KF_HOT static bool add_values(stats_reducer *reducer, size_t first_piece, const uint8_t *at, const uint8_t *end,
+                              kf_error *error) {
+    const size_t column = (size_t)kf_get_integer(&at);
+    const unsigned places = (unsigned)kf_get_integer(&at), piece = *at++;
     kf_piled values[PILED_AT_ONCE];
     if (places > KF_SUM_PLACES) {
-        values->times = 1;
+        *values = (kf_piled){.times = 1, .piece = piece};
         memcpy(values, at, sizeof values->units);
-        return kf_spool_add(pile, values, sizeof *values, error);
+        return pile_up(reducer, column, values, 1, error);
     }
+    kf_tally tally = {.min = INT64_MAX, .max = INT64_MIN};
     while (at < end) {
         size_t count = 0;
         for (; at < end && count < PILED_AT_ONCE; count++) {
-            int64_t doubled = kf_get_integer(&at);
-            values[count].units = kf_narrow_to_units(doubled >> 1, places);
-            values[count].times = doubled & 1 ? (uint64_t)kf_get_integer(&at) : 1;
+            int64_t doubled = kf_get_integer(&at), value = doubled >> 1, times = doubled & 1 ? kf_get_integer(&at) : 1;
+            values[count] = (kf_piled){kf_narrow_to_units(value, places), (uint32_t)times, piece};
+            tally = (kf_tally){tally.count + times, tally.sum + value * times, KF_MIN(tally.min, value),
+                               KF_MAX(tally.max, value)};
         }
-        if (!kf_spool_add(pile, values, count * sizeof *values, error))
+        if (!pile_up(reducer, column, values, count, error))
             return false;
+    }
+    reducer->filled[piece] = true;
+    add_narrow(kf_totals_column(reducer->job, piece_totals(reducer, first_piece + piece), column), &tally, places,
+               reducer->job->traits & KF_USES_EXTREMES);
+    return true;
+}
+
+/* Tells each piece where its values are. */
+static bool finish_pile(stats_reducer *reducer, size_t first_piece, size_t column, kf_error *error) {
+    kf_jumble *jumble = reducer->jumbles ? &reducer->jumbles[column] : nullptr;
+    kf_spool *pile = &reducer->piles[column];
+    uint64_t at = reducer->pile_starts[column];
+    if (jumble && !kf_jumble_unload(jumble, pile, &reducer->picker, error))
+        return false;
+    for (size_t piece = 0; at < kf_spool_size(pile); piece++) {
+        if (jumble && !jumble->counts[piece])
+            continue;
+        kf_basics *basics = kf_totals_column(reducer->job, piece_totals(reducer, first_piece + piece), column);
+        basics->pile_start = at;
+        basics->pile_end = at = jumble ? at + jumble->counts[piece] * sizeof(kf_piled) : kf_spool_size(pile);
+        if (jumble)
+            jumble->counts[piece] = 0;
     }
     return true;
 }
@@ -191,31 +250,30 @@ KF_HOT static bool read_page(stats_reducer *reducer, size_t first_piece, kf_merg
     if (!kf_key_remember(&reducer->page_key, in->key, error))
         return false;
     do {
-        const uint8_t *value = (const uint8_t *)in->value.data;
+        const uint8_t *value = (const uint8_t *)in->value.data, *end = value + in->value.size;
         if (*value == KF_TOTALS)
             add_totals(reducer, first_piece, value + 1);
         else if (*value == KF_TALLIES && !(job->traits & KF_USES_EXTREMES))
             add_pieces(reducer, value + 1, nullptr, true, false);
         else if (*value == KF_READINGS && !(job->traits & KF_USES_EXTREMES))
-            add_pieces(reducer, value + 1, value + in->value.size, false, false);
+            add_pieces(reducer, value + 1, end, false, false);
         else if (*value != KF_VALUES)
-            add_pieces(reducer, value + 1, value + in->value.size, *value == KF_TALLIES, true);
-        else if (!add_values(reducer, in->value, error))
+            add_pieces(reducer, value + 1, end, *value == KF_TALLIES, true);
+        else if (!add_values(reducer, first_piece, value + 1, end, error))
             return false;
-        if (!kf_merger_advance(in, error))
+        if ((piled && *value == KF_READINGS && !pile_readings(reducer, value + 1, end, error)) ||
+            !kf_merger_advance(in, error))
             return false;
     } while (in->has_record && kf_key_starts_with(in->key, (kf_text){reducer->page_key.data, reducer->page_key.size}));
-    for (size_t column = 0; column < piled; column++) {
-        kf_basics *basics = kf_totals_column(job, reducer->page, column);
-        basics->pile_start = reducer->pile_starts[column];
-        basics->pile_end = kf_spool_size(&reducer->piles[column]);
-    }
+    for (size_t column = 0; column < piled; column++)
+        if (!finish_pile(reducer, first_piece, column, error))
+            return false;
     return true;
 }
 
 static bool pick_percentiles(stats_reducer *reducer, char *totals, kf_outlet *outlet, kf_error *error) {
     const kf_stats_job *job = reducer->job;
-    for (size_t column = 0; column < job->columns; column++) {
+    for (size_t column = 0; job->traits & KF_USES_RANKS && column < job->columns; column++) {
         kf_basics *basics = kf_totals_column(job, totals, column);
         size_t count = 0;
         for (const kf_chosen *chosen = job->chosen; basics->count && chosen < job->chosen + job->chosen_count; chosen++)
@@ -231,7 +289,7 @@ static bool pick_percentiles(stats_reducer *reducer, char *totals, kf_outlet *ou
 
 static bool add_row(stats_reducer *reducer, int64_t period, char *totals, kf_outlet *outlet, kf_error *error) {
     return !kf_series_accepts(&reducer->series, totals) ||
-           ((!(reducer->job->traits & KF_USES_RANKS) || pick_percentiles(reducer, totals, outlet, error)) &&
+           (pick_percentiles(reducer, totals, outlet, error) &&
             kf_series_add(&reducer->series, period, totals, outlet, error));
 }
 
@@ -286,8 +344,11 @@ static bool reduce_page(stats_reducer *reducer, kf_merger *in, kf_outlet *outlet
                slide_to(reducer, kf_grid_start(&reducer->series.labels.windows.pieces, first), outlet, error)) &&
               read_page(reducer, 0, in, error);
     size_t count = job->page_bits ? kf_list_rows(reducer->filled, KF_PAGE, true, pieces) : 1;
-    if (count >= FEWEST_AT_ONCE && !overlaps && !job->fill)
+    if (count >= FEWEST_AT_ONCE && !overlaps && !job->fill) {
+        for (size_t i = 0; ok && job->traits & KF_USES_RANKS && i < count; i++)
+            ok = pick_percentiles(reducer, piece_totals(reducer, pieces[i]), outlet, error);
         return ok && add_page(reducer, (kf_page){reducer->page, first}, pieces, count, outlet, error);
+    }
     for (const uint16_t *piece = pieces; ok && piece < pieces + count; piece++) {
         char *totals = piece_totals(reducer, *piece);
         ok = overlaps ? add_piece(reducer, first + *piece, totals, outlet, error)
@@ -304,7 +365,8 @@ static bool reduce_keys(stats_reducer *reducer, kf_merger *in, kf_outlet *outlet
     size_t starts[KEYS_AT_ONCE + 1], count = 0;
     starts[0] = labels->cells.bytes.size = 0;
     do {
-        if (!kf_labels_add_key(labels, in->key, outlet->rows.style, error) || !read_page(reducer, count, in, error))
+        if (!kf_labels_add_key(labels, in->key, outlet->rows.style, error) || !read_page(reducer, count, in, error) ||
+            !pick_percentiles(reducer, piece_totals(reducer, count), outlet, error))
             return false;
         pieces[count] = (uint16_t)count;
         starts[++count] = labels->cells.bytes.size;

@@ -108,8 +108,10 @@ void kf_numbers_set(kf_column *column, size_t count, size_t row, const kf_decima
         return;
     }
     kf_numbers_widen(column, count);
-    /* By members: a whole copy would wait for the parser's stores. */
-    column->wide[row] = (kf_decimal){value->digits, value->exponent};
+    /* Through registers: a copy by vectors would wait for the parser's stores. */
+    kf_int128 digits = value->digits;
+    __asm__("" : "+r"(digits));
+    column->wide[row] = (kf_decimal){digits, value->exponent};
 }
 
 void kf_numbers_set_missing(kf_column *column, size_t row) {

@@ -157,7 +157,7 @@ static value_range find_range(const kf_reader *reader, const kf_column *column) 
     }
     for (size_t row = 0; column->is_wide && row < reader->batch.count; row++) {
         kf_decimal *bound = column->wide[row].digits < 0 ? &found.least : &found.most;
-        if (kf_decimal_order(&column->wide[row], bound) == (column->wide[row].digits < 0 ? -1 : 1))
+        if (kf_compare_scaled(&column->wide[row], bound) == (column->wide[row].digits < 0 ? -1 : 1))
             *bound = column->wide[row];
     }
     return found;

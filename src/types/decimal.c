@@ -74,14 +74,18 @@ bool kf_decimal_in_range(kf_uint128 digits, int64_t exponent) {
     return sign * ((left > right) - (left < right));
 }
 
-int kf_decimal_compare(kf_decimal a, kf_decimal b) {
-    int64_t gap = (int64_t)a.exponent - b.exponent;
-    if (KF_UNLIKELY(gap < -18 || gap > 18 || !is_narrow(a.digits) || !is_narrow(b.digits)))
-        return compare_wide(&a, &b);
+int kf_compare_scaled(const kf_decimal *a, const kf_decimal *b) {
+    int64_t gap = (int64_t)a->exponent - b->exponent;
+    if (KF_UNLIKELY(gap < -18 || gap > 18 || !is_narrow(a->digits) || !is_narrow(b->digits)))
+        return compare_wide(a, b);
     int64_t a_places = gap & ~(gap >> 63);
-    kf_int128 left = scale_narrow(a.digits, a_places);
-    kf_int128 right = scale_narrow(b.digits, a_places - gap);
+    kf_int128 left = scale_narrow(a->digits, a_places);
+    kf_int128 right = scale_narrow(b->digits, a_places - gap);
     return (left > right) - (left < right);
+}
+
+int kf_decimal_compare(kf_decimal a, kf_decimal b) {
+    return kf_decimal_order(&a, &b);
 }
 
 kf_decimal kf_decimal_reduce(kf_decimal value) {
@@ -126,7 +130,7 @@ bool kf_decimal_multiply(kf_decimal a, kf_decimal b, kf_decimal *product) {
     return true;
 }
 
-[[gnu::noinline]] static bool to_units_wide(const kf_decimal *value, kf_int128 *units) {
+bool kf_wide_to_units(const kf_decimal *value, kf_int128 *units) {
     int64_t places = (int64_t)value->exponent + KF_SUM_PLACES;
     kf_uint128 size = kf_magnitude(value->digits);
     if (size && kf_count_digits(size) + places > UNIT_DIGITS)
@@ -140,15 +144,6 @@ bool kf_decimal_multiply(kf_decimal a, kf_decimal b, kf_decimal *product) {
         size = (size + divisor / 2) / divisor;
     }
     *units = kf_with_sign(size, value->digits < 0);
-    return true;
-}
-
-bool kf_decimal_to_units(kf_decimal value, kf_int128 *units) {
-    /* With a decimal place, 19 digits stay below 10^18. */
-    bool small = value.exponent < 0 || (value.exponent == 0 && kf_magnitude(value.digits) < kf_powers_of_ten[18]);
-    if (KF_UNLIKELY(!small || value.exponent < -KF_SUM_PLACES || !is_narrow(value.digits)))
-        return to_units_wide(&value, units);
-    *units = scale_narrow(value.digits, value.exponent + KF_SUM_PLACES);
     return true;
 }
 

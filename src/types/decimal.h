@@ -10,10 +10,13 @@ enum { KF_DECIMAL_DIGITS = 37, KF_SUM_PLACES = 18 };
 
 extern const uint64_t kf_powers_of_ten[20];
 
+/* Without a branch on whether the exponents are equal, for where that is hard to foresee. */
+int kf_compare_scaled(const kf_decimal *a, const kf_decimal *b);
+
 static inline int kf_decimal_order(const kf_decimal *a, const kf_decimal *b) {
     if (KF_LIKELY(a->exponent == b->exponent))
         return (a->digits > b->digits) - (a->digits < b->digits);
-    return kf_decimal_compare(*a, *b);
+    return kf_compare_scaled(a, b);
 }
 
 static inline kf_uint128 kf_magnitude(kf_int128 number) {
@@ -48,8 +51,17 @@ bool kf_decimal_in_range(kf_uint128 digits, int64_t exponent);
 kf_decimal kf_decimal_reduce(kf_decimal value);
 /* Digits past the 37th are cut off. False if the product is outside KF_MAX_EXPONENT. */
 bool kf_decimal_multiply(kf_decimal a, kf_decimal b, kf_decimal *product);
+bool kf_wide_to_units(const kf_decimal *value, kf_int128 *units);
+
 /* The value in units of 10^-18, rounded half away from zero. False if its size is 10^18 or more. */
-bool kf_decimal_to_units(kf_decimal value, kf_int128 *units);
+static inline bool kf_decimal_to_units(kf_decimal value, kf_int128 *units) {
+    /* With a decimal place, 19 digits stay below 10^18. */
+    bool small = value.exponent < 0 || (value.exponent == 0 && kf_magnitude(value.digits) < kf_powers_of_ten[18]);
+    if (KF_UNLIKELY(!small || value.exponent < -KF_SUM_PLACES || value.digits != (int64_t)value.digits))
+        return kf_wide_to_units(&(kf_decimal){value.digits, value.exponent}, units);
+    *units = (kf_int128)(int64_t)value.digits * (int64_t)kf_powers_of_ten[value.exponent + KF_SUM_PLACES];
+    return true;
+}
 
 static inline void kf_sum_add_units(kf_sum *sum, kf_int128 units) {
     kf_int128 low;

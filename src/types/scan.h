@@ -2,6 +2,7 @@
 #ifndef KF_TYPES_SCAN_H
 #define KF_TYPES_SCAN_H
 
+#include "types/decimal.h"
 #include "types/digits.h"
 
 typedef struct {
@@ -90,6 +91,15 @@ KF_INLINE size_t kf_take_many_digits(kf_scan *scan, uint64_t *number) {
     size_t count = 0;
     for (; scan->end - scan->at >= 8 && kf_are_eight_digits(kf_load64(scan->at)); scan->at += 8, count += 8)
         *number = *number * KF_EIGHT_DIGITS + kf_gather_digits(kf_load64(scan->at));
+    size_t left = (size_t)(scan->end - scan->at);
+    if (count && left - 1 < 7) { /* the last word, with the digits that have been taken made zeros */
+        uint64_t taken = UINT64_MAX >> 8 * left, last = kf_load64(scan->end - 8) & ~(taken & 0x0f0f0f0f0f0f0f0f);
+        if (kf_are_eight_digits(last)) {
+            *number = *number * kf_powers_of_ten[left] + kf_gather_digits(last);
+            scan->at = scan->end;
+            return count + left;
+        }
+    }
     return count + kf_take_digits(scan, number);
 }
 
