@@ -1,0 +1,205 @@
+/* From a page's records to the totals of its pieces, and to piles of their values. */
+#include "jobs/stats_reduce.h"
+
+enum { PILED_AT_ONCE = 256 };
+
+KF_INLINE void add_narrow(kf_basics *basics, const kf_tally *tally, unsigned places, bool with_extremes) {
+    kf_decimal min = {tally->min, -(int)places}, max = {tally->max, -(int)places};
+    if (with_extremes && (!basics->count || kf_decimal_order(&min, &basics->min) < 0))
+        basics->min = min;
+    if (with_extremes && (!basics->count || kf_decimal_order(&max, &basics->max) > 0))
+        basics->max = max;
+    basics->count += (uint64_t)tally->count;
+    kf_sum_add_units(&basics->sum, kf_narrow_to_units(tally->sum, places));
+}
+
+KF_INLINE void add_tally(const kf_stats_job *job, kf_basics *basics, uint8_t tag, const uint8_t **at) {
+    bool has_several = tag & KF_HAS_TALLY, with_extremes = job->traits & KF_USES_EXTREMES;
+    kf_tally tally = {.count = has_several ? kf_get_integer(at) : 1};
+    tally.min = tally.max = tally.sum = kf_get_integer(at);
+    if (has_several && with_extremes) {
+        tally.min = kf_get_integer(at);
+        tally.max = kf_get_integer(at);
+    }
+    add_narrow(basics, &tally, tag >> KF_PLACES_SHIFT, with_extremes);
+}
+
+typedef struct {
+    const uint8_t *at;
+    size_t width;
+} packed_list;
+
+KF_INLINE packed_list take_list(const uint8_t **at, size_t count) {
+    packed_list list = {*at + 1, **at};
+    *at = list.at + count * list.width;
+    return list;
+}
+
+KF_INLINE int64_t take_number(packed_list *list) {
+    size_t unused = 64 - 8 * list->width;
+    list->at += list->width;
+    return (int64_t)(kf_load64(list->at - list->width) << unused) >> unused;
+}
+
+KF_INLINE void add_pieces(kf_stats_reducer *reducer, const uint8_t *at, const uint8_t *end, bool are_tallies,
+                          bool with_extremes) {
+    const kf_stats_job *job = reducer->job;
+    char *first = (char *)kf_totals_column(job, reducer->page, (size_t)kf_get_integer(&at));
+    const size_t piece_size = job->columns * job->column_size;
+    const unsigned places = (unsigned)kf_get_integer(&at);
+    size_t count = are_tallies ? (size_t)kf_get_integer(&at) : (size_t)(end - at - 1) / *at;
+    packed_list lists[4] = {take_list(&at, count)};
+    for (size_t i = 1; are_tallies && i < (with_extremes ? 4 : 2); i++)
+        lists[i] = take_list(&at, count);
+    while (count--) {
+        size_t piece = *lists->at;
+        int64_t number = take_number(lists) >> KF_PAGE_BITS;
+        kf_tally tally = {1, number, number, number};
+        if (are_tallies)
+            tally.count = number, tally.sum = take_number(&lists[1]);
+        if (are_tallies && with_extremes)
+            tally.min = take_number(&lists[2]), tally.max = take_number(&lists[3]);
+        reducer->filled[piece] = true;
+        add_narrow((kf_basics *)(first + piece * piece_size), &tally, places, with_extremes);
+    }
+}
+
+static void add_one_wide(kf_basics *basics, const uint8_t **at) {
+    kf_basics one = {.count = 1};
+    memcpy(&one.min, *at, sizeof one.min);
+    *at += sizeof one.min;
+    one.max = one.min;
+    (void)kf_sum_add(&one.sum, one.min); /* the mapper has refused a value that is too large, if sums are used */
+    kf_basics_merge(basics, &one);
+}
+
+KF_INLINE void add_totals(kf_stats_reducer *reducer, size_t first_piece, const uint8_t *at) {
+    const kf_stats_job *job = reducer->job;
+    char *totals = kf_piece_totals(reducer, first_piece + *at);
+    reducer->filled[*at++] = true;
+    if (kf_is_given(job->scheme.session)) {
+        kf_time first = kf_get_ordered_time(&at, 0);
+        kf_stretch_widen(&reducer->stretch, (kf_stretch){first, kf_get_ordered_time(&at, 0)});
+    }
+    for (size_t column = 0; column < job->columns; column++) {
+        kf_basics *basics = kf_totals_column(job, totals, column);
+        uint8_t tag = *at++;
+        if (KF_UNLIKELY(tag == KF_ONE_WIDE_TAG)) {
+            add_one_wide(basics, &at);
+            continue;
+        }
+        if (tag & (KF_HAS_ONE | KF_HAS_TALLY))
+            add_tally(job, basics, tag, &at);
+        if (tag & KF_HAS_GENERAL) {
+            memcpy(reducer->unpacked, at, job->column_size);
+            kf_column_totals_merge(job, basics, (const kf_basics *)reducer->unpacked);
+            at += job->column_size;
+        }
+    }
+}
+
+/* All of one piece. */
+KF_INLINE bool pile_up(kf_stats_reducer *reducer, size_t column, const kf_piled *values, size_t count,
+                       kf_error *error) {
+    kf_jumble *jumble = reducer->jumbles ? &reducer->jumbles[column] : nullptr;
+    if (jumble)
+        jumble->counts[values->piece] += count;
+    return kf_spool_add(jumble ? &jumble->values : &reducer->piles[column], values, count * sizeof *values, error);
+}
+
+KF_HOT static bool pile_readings(kf_stats_reducer *reducer, const uint8_t *at, const uint8_t *end, kf_error *error) {
+    kf_jumble *jumble = &reducer->jumbles[kf_get_integer(&at)];
+    const unsigned places = (unsigned)kf_get_integer(&at);
+    kf_piled values[PILED_AT_ONCE];
+    for (packed_list list = take_list(&at, 0); list.at < end;) {
+        size_t count = 0;
+        for (; list.at < end && count < PILED_AT_ONCE; count++) {
+            int64_t number = take_number(&list);
+            values[count] = (kf_piled){kf_narrow_to_units(number >> KF_PAGE_BITS, places), 1, number & (KF_PAGE - 1)};
+            jumble->counts[values[count].piece]++;
+        }
+        if (!kf_spool_add(&jumble->values, values, count * sizeof *values, error))
+            return false;
+    }
+    return true;
+}
+
+KF_HOT static bool add_values(kf_stats_reducer *reducer, size_t first_piece, const uint8_t *at, const uint8_t *end,
+                              kf_error *error) {
+    const size_t column = (size_t)kf_get_integer(&at);
+    const unsigned places = (unsigned)kf_get_integer(&at), piece = *at++;
+    kf_piled values[PILED_AT_ONCE];
+    if (places > KF_SUM_PLACES) {
+        *values = (kf_piled){.times = 1, .piece = piece};
+        memcpy(values, at, sizeof values->units);
+        return pile_up(reducer, column, values, 1, error);
+    }
+    kf_tally tally = {.min = INT64_MAX, .max = INT64_MIN};
+    while (at < end) {
+        size_t count = 0;
+        for (; at < end && count < PILED_AT_ONCE; count++) {
+            int64_t doubled = kf_get_integer(&at), value = doubled >> 1, times = doubled & 1 ? kf_get_integer(&at) : 1;
+            values[count] = (kf_piled){kf_narrow_to_units(value, places), (uint32_t)times, piece};
+            tally = (kf_tally){tally.count + times, tally.sum + value * times, KF_MIN(tally.min, value),
+                               KF_MAX(tally.max, value)};
+        }
+        if (!pile_up(reducer, column, values, count, error))
+            return false;
+    }
+    reducer->filled[piece] = true;
+    add_narrow(kf_totals_column(reducer->job, kf_piece_totals(reducer, first_piece + piece), column), &tally, places,
+               reducer->job->traits & KF_USES_EXTREMES);
+    return true;
+}
+
+/* Tells each piece where its values are. */
+static bool finish_pile(kf_stats_reducer *reducer, size_t first_piece, size_t column, kf_error *error) {
+    kf_jumble *jumble = reducer->jumbles ? &reducer->jumbles[column] : nullptr;
+    kf_spool *pile = &reducer->piles[column];
+    uint64_t at = reducer->pile_starts[column];
+    if (jumble && !kf_jumble_unload(jumble, pile, &reducer->picker, error))
+        return false;
+    for (size_t piece = 0; at < kf_spool_size(pile); piece++) {
+        if (jumble && !jumble->counts[piece])
+            continue;
+        kf_basics *basics = kf_totals_column(reducer->job, kf_piece_totals(reducer, first_piece + piece), column);
+        basics->pile_start = at;
+        basics->pile_end = at = jumble ? at + jumble->counts[piece] * sizeof(kf_piled) : kf_spool_size(pile);
+        if (jumble)
+            jumble->counts[piece] = 0;
+    }
+    return true;
+}
+
+KF_HOT bool kf_stats_read_page(kf_stats_reducer *reducer, size_t first_piece, kf_merger *in, kf_error *error) {
+    const kf_stats_job *job = reducer->job;
+    size_t piled = job->traits & KF_USES_RANKS ? job->columns : 0;
+    for (size_t column = 0; column < piled; column++) {
+        if (kf_sliding_is_empty(&reducer->sliding) && !reducer->has_session)
+            kf_spool_clear(&reducer->piles[column]);
+        reducer->pile_starts[column] = kf_spool_size(&reducer->piles[column]);
+    }
+
+    if (!kf_key_remember(&reducer->page_key, in->key, error))
+        return false;
+    do {
+        const uint8_t *value = (const uint8_t *)in->value.data, *end = value + in->value.size;
+        if (*value == KF_TOTALS)
+            add_totals(reducer, first_piece, value + 1);
+        else if (*value == KF_TALLIES && !(job->traits & KF_USES_EXTREMES))
+            add_pieces(reducer, value + 1, nullptr, true, false);
+        else if (*value == KF_READINGS && !(job->traits & KF_USES_EXTREMES))
+            add_pieces(reducer, value + 1, end, false, false);
+        else if (*value != KF_VALUES)
+            add_pieces(reducer, value + 1, end, *value == KF_TALLIES, true);
+        else if (!add_values(reducer, first_piece, value + 1, end, error))
+            return false;
+        if ((piled && *value == KF_READINGS && !pile_readings(reducer, value + 1, end, error)) ||
+            !kf_merger_advance(in, error))
+            return false;
+    } while (in->has_record && kf_key_starts_with(in->key, (kf_text){reducer->page_key.data, reducer->page_key.size}));
+    for (size_t column = 0; column < piled; column++)
+        if (!finish_pile(reducer, first_piece, column, error))
+            return false;
+    return true;
+}
