@@ -3,7 +3,7 @@
 import json
 import random
 import statistics
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
 
@@ -107,6 +107,31 @@ def test_percentiles_of_a_page(keyfold, shape):
         options = ("--stat", "count,p25,median,max", "--decimals", 5, "--threads", 2)
         result = keyfold.ok("stats", *OPTIONS, *options, stdin=as_text(rows), env={"KEYFOLD_STRESS": stress})
         assert_rows(result, expected)
+
+
+def witnesses(readings: list[tuple[int, int | None]]) -> str:
+    """first,last,max-time,above:0,stddev of seconds and values in input order"""
+    timed = sorted((reading for reading in readings if reading[1] is not None), key=lambda reading: reading[0])
+    values = [value for _, value in timed]
+    if not values:
+        return ",,,0,"
+    spread = statistics.stdev(map(Decimal, values)) / 1000 if len(values) > 1 else None
+    rounded = "" if spread is None else spread.quantize(Decimal("0.001"), ROUND_HALF_UP)
+    hottest = clock(max(timed, key=lambda reading: reading[1])[0])
+    return f"{plain(values[0])},{plain(values[-1])},{hottest},{sum(value > 0 for value in values)},{rounded}"
+
+
+@pytest.mark.parametrize("shape", ["random", "more places, then a wide value", "thinly spread, then large"])
+def test_states_are_fed_listed_readings(keyfold, shape):
+    """Readings of one minute tie, so their positions matter."""
+    rows = readings(shape)
+    expected = [
+        f"s{k:03},{clock(start)},{witnesses([a for a, _ in pairs])},{witnesses([b for _, b in pairs])}"
+        for (k, start), pairs in grouped(((k, m // 3 * 180), ((60 * m, a), (60 * m, b))) for k, m, a, b in rows)
+    ]
+    for stress in "", "20000":
+        options = (*OPTIONS[:-1], "3m", "--stat", "first,last,max-time,above:0,stddev", "--threads", 2)
+        assert_rows(keyfold.ok("stats", *options, stdin=as_text(rows), env={"KEYFOLD_STRESS": stress}), expected)
 
 
 @pytest.mark.parametrize("least", [2, 5])

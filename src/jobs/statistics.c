@@ -128,7 +128,7 @@ FINISH(witnessed) {
     return true;
 }
 
-/* stddev: the root of (n * sum of squares - sum^2) / (n * (n - 1)), cut off at more places than are ever printed. */
+/* stddev: the root of (n * sum of squares - sum^2) / (n * (n - 1)), cut off at more places than are printed. */
 
 ADD(add_square) {
     kf_wide_sum_add_product(state, reading->units, reading->units);
@@ -138,7 +138,9 @@ static void merge_squares(void *state, const void *more) {
     kf_wide_sum_add(state, more);
 }
 
+/* The argument's exponent, unless it is 0, says how many places are enough. */
 FINISH(deviation) {
+    const int places = argument->exponent ? -argument->exponent : ROOT_PLACES;
     if (basics->count < 2) {
         result->kind = KF_RESULT_EMPTY;
         return true;
@@ -150,12 +152,13 @@ FINISH(deviation) {
     kf_big_set_sum(&factor, &basics->sum);
     kf_big_multiply(&factor, &factor, &factor);
     kf_big_subtract(&spread, &spread, &factor);
-    kf_big_scale(&spread, 2 * (ROOT_PLACES - KF_SUM_PLACES));
+    kf_big_scale(&spread, 2 * (places - KF_SUM_PLACES));
+    kf_big_cut_digits(&spread, 2 * (KF_SUM_PLACES - places));
     kf_big_set(&factor, (kf_int128)basics->count * (basics->count - 1));
     kf_big_divide(&spread, &spread, &factor);
     kf_big_root(&result->computed.numerator, &spread);
     kf_big_set(&result->computed.denominator, 1);
-    result->computed.places = ROOT_PLACES;
+    result->computed.places = places;
     return true;
 }
 
@@ -286,6 +289,8 @@ void kf_statistic_round_early(kf_chosen *chosen, int decimals) {
         chosen->statistic = &quicker;
         chosen->argument = (kf_decimal){1, -decimals};
     }
+    if (chosen->statistic->finish == deviation)
+        chosen->argument = (kf_decimal){1, -decimals - 1};
 }
 
 static bool parse_argument(kf_text name, size_t skipped, kf_chosen *chosen) {

@@ -77,7 +77,7 @@ typedef struct {
 
 bool kf_statistic_parse(kf_text name, kf_chosen *chosen, kf_error *error);
 
-/* Allows a result that is rounded at once, which is quicker for a mean. */
+/* Allows a result that is rounded at once, which is quicker for a mean and a standard deviation. */
 void kf_statistic_round_early(kf_chosen *chosen, int decimals);
 
 /* The two values that a percentile lies between, in units. */

@@ -161,6 +161,8 @@ static bool prepare(void *context, const kf_plan *plan, kf_engine_job *job, kf_a
     /* Every row of a batch may open a slot before the mapper next looks at its memory. */
     job->overhead = stats->columns * (kf_batch_capacity(plan) * (stats->column_size + sizeof(kf_tally)) +
                                       2 * stats->chosen_count * sizeof(kf_result));
+    for (const kf_chosen *chosen = stats->chosen; chosen < stats->chosen + stats->chosen_count; chosen++)
+        stats->has_states |= chosen->statistic->add && !(chosen->statistic->traits & KF_USES_HOLDS);
     stats->page_bits = can_have_pages(stats) ? KF_PAGE_BITS : 0;
     stats->has_key_pages = !kf_scheme_has_period(&stats->scheme) && plan->keys.count && fits_a_page(stats);
     return describe_result(stats, &job->shape, arena, error) && kf_timeline_wrap(&stats->scheme, job, arena, error);

@@ -3,7 +3,7 @@
  *
  *   KF_TOTALS | piece | a session's stretch | for each value column: tag, narrow tally, general totals
  *   KF_TALLIES | column | places | how many | a width and a list of each: count * KF_PAGE + piece, sum, min, max
- *   KF_READINGS | column | places | width | value * KF_PAGE + piece ...
+ *   KF_READINGS | column | places | width | value * KF_PAGE + piece, and its second and position if times are used ...
  *   KF_VALUES | column | places | piece | value * 2, or that + 1 and a count ...
  *   KF_VALUES | column | KF_SUM_PLACES + 1 | piece | one value in units
  *
@@ -36,6 +36,7 @@ typedef struct {
     kf_chosen *chosen;
     size_t chosen_count;
     unsigned traits; /* of them all */
+    bool has_states; /* that are fed readings */
     size_t columns, column_size;
     bool has_parts;
     unsigned page_bits; /* KF_PAGE_BITS or 0 */
@@ -46,12 +47,24 @@ typedef struct {
     kf_arena arena;
 } kf_stats_job;
 
+static inline bool kf_has_only_tallies(const kf_stats_job *job) {
+    return !job->has_states && !(job->traits & KF_USES_RANKS);
+}
+
 static inline kf_basics *kf_totals_column(const kf_stats_job *job, const void *totals, size_t column) {
     return (kf_basics *)((char *)totals + column * job->column_size);
 }
 
 static inline void *kf_state_of(const kf_basics *basics, const kf_chosen *chosen) {
     return (char *)basics + chosen->offset;
+}
+
+/* Gives it to each statistic with a state; `feed` is KF_USES_HOLDS for how long a value held, and otherwise 0. */
+KF_INLINE void kf_feed_states(const kf_stats_job *job, kf_basics *basics, const kf_observation *reading,
+                              unsigned feed) {
+    for (const kf_chosen *chosen = job->chosen; chosen < job->chosen + job->chosen_count; chosen++)
+        if (chosen->statistic->add && (chosen->statistic->traits & KF_USES_HOLDS) == feed)
+            chosen->statistic->add(kf_state_of(basics, chosen), reading, &chosen->argument);
 }
 
 static inline const char *kf_value_name(const kf_stats_job *job, size_t column) {

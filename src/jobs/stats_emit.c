@@ -1,7 +1,7 @@
 /* From the mapper's partial totals to records. */
 #include "jobs/stats_map.h"
 
-enum { VALUES_PER_RECORD = 2048, INTEGER_MOST = 9 };
+enum { VALUES_PER_RECORD = 700 * KF_TIMED_READING, INTEGER_MOST = 9 };
 
 KF_INLINE uint8_t *begin_values(kf_stats_mapper *mapper, kf_group_name name, uint8_t kind, size_t column,
                                 unsigned places, size_t count, uint8_t **key_end, kf_error *error) {
@@ -101,16 +101,14 @@ KF_INLINE bool emit_slot_values(kf_stats_mapper *mapper, size_t slot, size_t col
 /* A batch of small values fits a 32-bit sum. */
 static_assert(KF_BATCH_ROWS / KF_PAGE >= 1, "a small value times KF_PAGE, plus its piece, fits 32 bits too");
 
-/* Leaves each slot's start where its end is. */
-KF_INLINE void order_values(void *ordered, uint32_t *starts, const uint32_t *slots, const int64_t *values, size_t count,
-                            bool is_small) {
+/* Keeps the first `size` bytes of each reading, and leaves each slot's start where its end is. */
+KF_INLINE void order_values(char *ordered, uint32_t *starts, const uint32_t *slots, const int64_t *values, size_t count,
+                            size_t size) {
+    const size_t width = (size + sizeof *values - 1) / sizeof *values;
     for (size_t i = 0; i < count; i++) {
         size_t ahead = starts[slots[KF_MIN(i + 40, count - 1)]], place = starts[slots[i]]++;
-        __builtin_prefetch((char *)ordered + ahead * (is_small ? sizeof(int32_t) : sizeof(int64_t)), 1);
-        if (is_small)
-            ((int32_t *)ordered)[place] = (int32_t)values[i];
-        else
-            ((int64_t *)ordered)[place] = values[i];
+        __builtin_prefetch(ordered + ahead * size, 1);
+        memcpy(ordered + place * size, values + i * width, size);
     }
 }
 
@@ -118,11 +116,12 @@ KF_INLINE void order_values(void *ordered, uint32_t *starts, const uint32_t *slo
 KF_HOT static bool emit_listed(kf_stats_mapper *mapper, size_t column, kf_error *error) {
     const kf_partials state = mapper->columns[column];
     const uint32_t *slots = (const uint32_t *)state.listed_slots.data;
-    const bool is_small = state.tallies.is_small;
+    const size_t width = kf_listed_width(mapper);
+    const bool is_small = state.tallies.is_small && width == 1;
     int64_t *values = (int64_t *)state.listed_values.data;
     size_t count = state.listed_slots.size / sizeof *slots, slot_count = mapper->groups.count + 1;
     mapper->ends.size = 0;
-    void *ordered = kf_array_cover(&mapper->ordered, count, is_small ? sizeof(int32_t) : sizeof(int64_t), error);
+    void *ordered = kf_array_cover(&mapper->ordered, count, is_small ? sizeof(int32_t) : width * sizeof *values, error);
     uint32_t *ends = ordered ? kf_array_cover(&mapper->ends, slot_count, sizeof *ends, error) : nullptr;
     if (!ends)
         return false;
@@ -132,11 +131,13 @@ KF_HOT static bool emit_listed(kf_stats_mapper *mapper, size_t column, kf_error 
     for (size_t slot = 0; slot < slot_count; slot++)
         ends[slot + 1] += ends[slot];
     if (is_small)
-        order_values(ordered, ends, slots, values, count, true);
+        order_values(ordered, ends, slots, values, count, sizeof(int32_t));
+    else if (width == 1)
+        order_values(ordered, ends, slots, values, count, sizeof *values);
     else
-        order_values(ordered, ends, slots, values, count, false);
+        order_values(ordered, ends, slots, values, count, KF_TIMED_READING * sizeof *values);
     for (size_t slot = 1; slot < slot_count; slot++) {
-        size_t start = ends[slot - 1], size = ends[slot] - start;
+        size_t start = ends[slot - 1] * width, size = ends[slot] * width - start;
         for (size_t i = 0; i < size; i++)
             values[i] = is_small ? ((const int32_t *)ordered)[start + i] : ((const int64_t *)ordered)[start + i];
         if (size && !(mapper->groups.shift ? emit_values(mapper, slot, column, values, nullptr, size, error)

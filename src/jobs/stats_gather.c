@@ -107,18 +107,35 @@ KF_INLINE bool pile_up(kf_stats_reducer *reducer, size_t column, const kf_piled 
     return kf_spool_add(jumble ? &jumble->values : &reducer->piles[column], values, count * sizeof *values, error);
 }
 
-KF_HOT static bool pile_readings(kf_stats_reducer *reducer, const uint8_t *at, const uint8_t *end, kf_error *error) {
-    kf_jumble *jumble = &reducer->jumbles[kf_get_integer(&at)];
+/* For a job with states or percentiles. */
+KF_HOT static bool add_readings(kf_stats_reducer *reducer, const uint8_t *at, const uint8_t *end, kf_error *error) {
+    const kf_stats_job *job = reducer->job;
+    const size_t column = (size_t)kf_get_integer(&at);
     const unsigned places = (unsigned)kf_get_integer(&at);
+    kf_jumble *jumble = reducer->jumbles ? &reducer->jumbles[column] : nullptr;
     kf_piled values[PILED_AT_ONCE];
+    kf_observation reading = {.value.exponent = -(int)places};
     for (packed_list list = take_list(&at, 0); list.at < end;) {
         size_t count = 0;
         for (; list.at < end && count < PILED_AT_ONCE; count++) {
-            int64_t number = take_number(&list);
-            values[count] = (kf_piled){kf_narrow_to_units(number >> KF_PAGE_BITS, places), 1, number & (KF_PAGE - 1)};
-            jumble->counts[values[count].piece]++;
+            const uint32_t piece = *list.at;
+            const int64_t value = take_number(&list) >> KF_PAGE_BITS;
+            kf_basics *basics = kf_totals_column(job, kf_piece_totals(reducer, piece), column);
+            reducer->filled[piece] = true;
+            add_narrow(basics, &(kf_tally){1, value, value, value}, places, job->traits & KF_USES_EXTREMES);
+            reading.value.digits = value;
+            reading.units = kf_narrow_to_units(value, places);
+            if (job->traits & KF_USES_TIME) {
+                reading.time.seconds = take_number(&list);
+                reading.position = (uint64_t)take_number(&list);
+            }
+            if (job->has_states)
+                kf_feed_states(job, basics, &reading, 0);
+            values[count] = (kf_piled){reading.units, 1, piece};
+            if (jumble)
+                jumble->counts[piece]++;
         }
-        if (!kf_spool_add(&jumble->values, values, count * sizeof *values, error))
+        if (jumble && !kf_spool_add(&jumble->values, values, count * sizeof *values, error))
             return false;
     }
     return true;
@@ -171,6 +188,23 @@ static bool finish_pile(kf_stats_reducer *reducer, size_t first_piece, size_t co
     return true;
 }
 
+KF_INLINE bool add_record(kf_stats_reducer *reducer, size_t first_piece, kf_text record, kf_error *error) {
+    const uint8_t kind = (uint8_t)*record.data, *at = (const uint8_t *)record.data + 1, *end = at + record.size - 1;
+    if (kind == KF_TOTALS)
+        add_totals(reducer, first_piece, at);
+    else if (kind == KF_VALUES)
+        return add_values(reducer, first_piece, at, end, error);
+    else if (!kf_has_only_tallies(reducer->job))
+        return add_readings(reducer, at, end, error);
+    else if (reducer->job->traits & KF_USES_EXTREMES)
+        add_pieces(reducer, at, end, kind == KF_TALLIES, true);
+    else if (kind == KF_TALLIES)
+        add_pieces(reducer, at, end, true, false);
+    else
+        add_pieces(reducer, at, end, false, false);
+    return true;
+}
+
 KF_HOT bool kf_stats_read_page(kf_stats_reducer *reducer, size_t first_piece, kf_merger *in, kf_error *error) {
     const kf_stats_job *job = reducer->job;
     size_t piled = job->traits & KF_USES_RANKS ? job->columns : 0;
@@ -183,19 +217,7 @@ KF_HOT bool kf_stats_read_page(kf_stats_reducer *reducer, size_t first_piece, kf
     if (!kf_key_remember(&reducer->page_key, in->key, error))
         return false;
     do {
-        const uint8_t *value = (const uint8_t *)in->value.data, *end = value + in->value.size;
-        if (*value == KF_TOTALS)
-            add_totals(reducer, first_piece, value + 1);
-        else if (*value == KF_TALLIES && !(job->traits & KF_USES_EXTREMES))
-            add_pieces(reducer, value + 1, nullptr, true, false);
-        else if (*value == KF_READINGS && !(job->traits & KF_USES_EXTREMES))
-            add_pieces(reducer, value + 1, end, false, false);
-        else if (*value != KF_VALUES)
-            add_pieces(reducer, value + 1, end, *value == KF_TALLIES, true);
-        else if (!add_values(reducer, first_piece, value + 1, end, error))
-            return false;
-        if ((piled && *value == KF_READINGS && !pile_readings(reducer, value + 1, end, error)) ||
-            !kf_merger_advance(in, error))
+        if (!add_record(reducer, first_piece, in->value, error) || !kf_merger_advance(in, error))
             return false;
     } while (in->has_record && kf_key_starts_with(in->key, (kf_text){reducer->page_key.data, reducer->page_key.size}));
     for (size_t column = 0; column < piled; column++)

@@ -5,16 +5,13 @@
 enum { MOST_VALUES_LISTED = 1 << 18, MOST_READINGS_LISTED = 1 << 21, LISTINGS_IN_A_ROW = 8 };
 
 /* With fewer rows than these, a slot is not worth a record of its own. */
-enum { ROWS_FOR_TOTALS = 4, ROWS_FOR_VALUES = 32 };
+enum { ROWS_FOR_TALLIES = 4, ROWS_FOR_MORE = 32 };
 
 static bool mapper_init(const void *job, void *state, kf_error *error) {
     kf_stats_mapper *mapper = state;
     mapper->job = job;
     mapper->pages.shift = mapper->job->page_bits;
     kf_groups_init(&mapper->groups, job);
-    for (size_t i = 0; i < mapper->job->chosen_count; i++)
-        mapper->has_states |=
-            mapper->job->chosen[i].statistic->add && !(mapper->job->chosen[i].statistic->traits & KF_USES_HOLDS);
     mapper->columns = KF_NEW(kf_partials, mapper->job->columns, error);
     for (size_t i = 0; mapper->columns && i < mapper->job->columns; i++)
         mapper->columns[i].tallies.has_extremes = mapper->job->traits & KF_USES_EXTREMES;
@@ -38,8 +35,8 @@ static void mapper_release(void *state) {
     kf_table_release(&mapper->pages.periods);
 }
 
-KF_HOT static bool add_narrow(kf_stats_mapper *mapper, kf_partials *state, const kf_column *column, size_t count,
-                              kf_error *error) {
+KF_HOT static bool add_narrow(kf_stats_mapper *mapper, kf_partials *state, const kf_batch *batch,
+                              const kf_column *column, size_t count, kf_error *error) {
     const uint32_t *slots = mapper->groups.slots;
     const int64_t *values = column->values;
     if (column->has_missing) {
@@ -50,13 +47,19 @@ KF_HOT static bool add_narrow(kf_stats_mapper *mapper, kf_partials *state, const
     if (!(mapper->job->traits & KF_USES_RANKS) && !mapper->groups.shift)
         return kf_tallies_add(&state->tallies, mapper->groups.count, slots, values, count, error);
     kf_buffer_add(&state->listed_slots, slots, count * sizeof *slots);
-    int64_t *listed = (int64_t *)kf_buffer_room(&state->listed_values, count * sizeof *values);
+    const size_t width = kf_listed_width(mapper);
+    int64_t *listed = (int64_t *)kf_buffer_room(&state->listed_values, count * width * sizeof *values);
     if (!listed || state->listed_slots.failed)
         return kf_out_of_memory(error);
     const int64_t *periods = mapper->groups.periods, page = 1 << mapper->groups.shift;
     for (size_t row = 0; row < count; row++)
         listed[row] = values[row] * page + (periods[row] & (page - 1));
-    kf_buffer_end_at(&state->listed_values, listed + count);
+    for (size_t row = count; width == KF_TIMED_READING && row--;) {
+        listed[width * row] = listed[row];
+        listed[width * row + 1] = batch->columns[batch->plan->time].values[row];
+        listed[width * row + 2] = (int64_t)kf_batch_position(batch, row);
+    }
+    kf_buffer_end_at(&state->listed_values, listed + count * width);
     return true;
 }
 
@@ -132,10 +135,8 @@ static bool add_general(kf_stats_mapper *mapper, const kf_batch *batch, size_t c
         }
         if (values->is_wide && !feed && !add_wide(mapper, mapper->groups.slots[row], column, basics, &reading, error))
             return false;
-        for (const kf_chosen *chosen = job->chosen;
-             (feed || mapper->has_states) && chosen < job->chosen + job->chosen_count; chosen++)
-            if (chosen->statistic->add && (chosen->statistic->traits & KF_USES_HOLDS) == feed)
-                chosen->statistic->add(kf_state_of(basics, chosen), &reading, &chosen->argument);
+        if (feed || job->has_states)
+            kf_feed_states(job, basics, &reading, feed);
     }
     return general;
 }
@@ -148,9 +149,16 @@ static bool is_tallied(const kf_batch *batch, size_t column) {
     return !batch->durations && !value_column(batch, column)->is_wide;
 }
 
+/* The reducer feeds listed readings to the states, as far as those need only a value, a second and a position. */
+static bool can_be_listed(const kf_stats_job *job, const kf_batch *batch) {
+    return !(job->traits & (KF_USES_WEIGHT | KF_NEEDS_NO_NEGATIVES)) &&
+           !(job->traits & KF_USES_TIME && batch->columns[batch->plan->time].has_nanos);
+}
+
 static bool needs_general(const kf_stats_mapper *mapper, const kf_batch *batch, size_t column) {
-    return !is_tallied(batch, column) || mapper->has_states ||
-           (value_column(batch, column)->has_missing && mapper->job->traits & KF_USES_MISSING);
+    const kf_stats_job *job = mapper->job;
+    return !is_tallied(batch, column) || (job->has_states && !(mapper->groups.shift && can_be_listed(job, batch))) ||
+           (value_column(batch, column)->has_missing && job->traits & KF_USES_MISSING);
 }
 
 /* What the mapper holds is emitted first if the batch has other places, could overflow a sum, or cannot be listed. */
@@ -200,7 +208,7 @@ static bool find_slots(kf_stats_mapper *mapper, const kf_batch *batch, kf_error 
     kf_groups *groups = &mapper->groups;
     bool is_placed = false;
     if (!make_ready(mapper, batch, error) || !kf_groups_label(groups, &mapper->mapping, batch, error) ||
-        (!(mapper->job->traits & KF_USES_RANKS) && !try_lattice(mapper, &mapper->lattice, batch, &is_placed, error)))
+        (kf_has_only_tallies(mapper->job) && !try_lattice(mapper, &mapper->lattice, batch, &is_placed, error)))
         return false;
     if (is_placed)
         groups->shift = 0;
@@ -225,7 +233,7 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
     for (size_t i = 0; i < mapper->job->columns; i++) {
         const kf_column *column = value_column(batch, i);
         kf_partials *each = &mapper->columns[i];
-        if ((is_tallied(batch, i) && !add_narrow(mapper, each, column, count, error)) ||
+        if ((is_tallied(batch, i) && !add_narrow(mapper, each, batch, column, count, error)) ||
             (needs_general(mapper, batch, i) && !add_general(mapper, batch, i, &count, error)))
             return false;
         memory +=
@@ -243,7 +251,7 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
         !should_retry && listed < (groups->shift ? MOST_READINGS_LISTED : MOST_VALUES_LISTED))
         return true;
     /* A round of totals now and then shows whether they have begun to pay. */
-    size_t paying_rows = mapper->job->traits & KF_USES_RANKS ? ROWS_FOR_VALUES : ROWS_FOR_TOTALS;
+    size_t paying_rows = kf_has_only_tallies(mapper->job) ? ROWS_FOR_TALLIES : ROWS_FOR_MORE;
     bool should_list =
         groups->shift ? ++mapper->listings % LISTINGS_IN_A_ROW : mapper->rows < paying_rows * groups->count;
     if (!kf_stats_flush(mapper, error))

@@ -15,7 +15,6 @@ typedef struct {
 typedef struct {
     kf_mapping mapping;
     const kf_stats_job *job;
-    bool has_states; /* that are fed readings */
     /* If it has a shift, slots are pages: readings are only listed, as the last totals were hardly fewer. */
     kf_groups groups;
     kf_lattice lattice; /* in place of the groups' own slots, if it has a width */
@@ -25,6 +24,13 @@ typedef struct {
     kf_buffer ordered, ends, counts;
     uint32_t present_slots[KF_BATCH_ROWS];
 } kf_stats_mapper;
+
+enum { KF_TIMED_READING = 3 };
+
+/* How many numbers each reading has in `listed_values`. */
+static inline size_t kf_listed_width(const kf_stats_mapper *mapper) {
+    return mapper->groups.shift && mapper->job->traits & KF_USES_TIME ? KF_TIMED_READING : 1;
+}
 
 /* Turns it all into records, and starts afresh. */
 bool kf_stats_flush(void *state, kf_error *error);
