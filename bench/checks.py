@@ -15,7 +15,7 @@ from bench.timing import Failure
 from bench.workloads import Workload
 
 # The peers compute these columns in floating point, so their third decimal may be one off.
-ROUNDED = ("mean", "median", "p85")
+ROUNDED = ("mean", "median", "p85", "stddev")
 LAST_DIGIT = 0.0011
 
 
@@ -85,7 +85,7 @@ def same_field(i: int, name: str) -> str:
     """True for two spellings of one number, or of one time and offset (+01, +0100, +01:00)."""
     a, b = f"a.c{i}", f"b.c{i}"
     tolerance = LAST_DIGIT if name.endswith(ROUNDED) else 0
-    return f"""CASE WHEN {a} = {b} THEN true
+    return f"""CASE WHEN {a} IS NOT DISTINCT FROM {b} THEN true
         WHEN {a} LIKE '%+__:00' THEN {b} IN ({a}[:-4], {a}[:-4] || '00')
         ELSE abs(try_cast({a} AS DOUBLE) - try_cast({b} AS DOUBLE)) <= {tolerance} END"""
 

@@ -218,3 +218,19 @@ def test_keys_around_the_size_of_a_short_text(keyfold, kernel_sets):
         options = ("-k", "k", "-v", "v", "--stat", "count,min,max", "--delimiter", ",", "--header")
         result = keyfold.ok("stats", *options, stdin=text, env={"KEYFOLD_CPU": kernels})
         assert result.rows[1:] == [[key, "100", str(number), str(number)] for number, key in enumerate(keys)]
+
+
+@pytest.mark.parametrize("ties", [False, True])
+def test_top_of_groups_that_are_too_small_to_combine(keyfold, ties):
+    """Rows bypass the slots after the first round, and are still doing so when one large group arrives."""
+    draw = random.Random(1)
+    places = [(draw.randrange(300), draw.randrange(10**6)) for _ in range(ROWS // 2)] + [(7, 5)] * 5000
+    rows = [(key, second, draw.randrange(-3, 3) * 500, number) for number, (key, second) in enumerate(places)]
+    text = "k,t,v,n\n" + "".join(f"s{k:03},{clock(t)},{plain(v)},{n}\n" for k, t, v, n in rows)
+    expected = []
+    for (k, start), group in grouped(((k, t - t % 60), (v, t, n)) for k, t, v, n in rows):
+        least = min(group)[0]
+        lowest = [reading for reading in sorted(group) if reading[0] == least]
+        expected += [f"s{k:03},{clock(start)},1,{clock(t)},{plain(v)},{n}" for v, t, n in lowest[: None if ties else 1]]
+    options = ("-k", "k", "-v", "v", "--per", "1m", "-n", 1, "--lowest", "--keep", "n", *["--ties"] * ties)
+    assert_rows(keyfold.ok("top", *options, "--threads", 1, stdin=text), expected)

@@ -15,7 +15,7 @@ SETTINGS = """
     date_time_input_format = 'basic', cast_string_to_date_time_mode = 'basic',
     input_format_csv_trim_whitespaces = 0, input_format_csv_detect_header = 0,
     input_format_csv_empty_as_default = 0, input_format_null_as_default = 0,
-    input_format_defaults_for_omitted_fields = 0"""
+    input_format_defaults_for_omitted_fields = 0, format_csv_null_representation = ''"""
 
 LINES = "file($source, LineAsString)"
 TEMPERATURES = f"""(
@@ -42,6 +42,7 @@ FIVE_COLUMNS = "k UInt32, t DateTime, " + ", ".join(f"v{i} Float64" for i in ran
 FIVE = ", ".join(f"min(v{i}), round(avg(v{i}), 3), max(v{i})" for i in range(5))
 YEAR = "toUInt16(substring(line, 1, 4))"
 QUARTER = "intDiv(toUInt32(t), 900)"
+HOUR = "intDiv(toUInt32(t), 3600)"
 
 
 def place(seconds: str = "toInt64(t)") -> str:
@@ -117,7 +118,13 @@ QUERIES = {
         FROM (SELECT k, {QUANTILES} FROM {ROADS} GROUP BY k ORDER BY k)""",
     "percentiles-hourly": f"""
         SELECT k, toDateTime(w * 3600), round(q[1], 3), round(q[2], 3)
-        FROM {by_road("intDiv(toUInt32(t), 3600)", QUANTILES)}""",
+        FROM {by_road(HOUR, QUANTILES)}""",
+    "spreads-hourly": f"""
+        SELECT k, toDateTime(w * 3600), if(isNaN(s), NULL, round(s, 3))
+        FROM {by_road(HOUR, "stddevSamp(toFloat64(v)) AS s")}""",
+    "top-hourly": f"""
+        SELECT k, toDateTime(w * 3600), 1, {PLACE_TIME}, -bitShiftRight(p, 33) / 1000
+        FROM {by_road(HOUR, f"min({place()}) AS p")}""",
     "profile": means(
         labels="intDiv(w, 96) + 1, formatDateTime(toDateTime(w * 900), '%R')",
         slot=f"({QUARTER} + 288) % 672",

@@ -89,6 +89,13 @@ QUERIES = {
         ORDER BY k, w""",
     "percentiles": percentiles("k"),
     "percentiles-hourly": percentiles("k, date_trunc('hour', t)"),
+    "spreads-hourly": f"""
+        SELECT k, date_trunc('hour', t), round(stddev_samp(v), 3) FROM {roads()}
+        GROUP BY ALL ORDER BY ALL""",
+    "top-hourly": f"""
+        SELECT k, w, 1, {PLACE_TIME}, -(p >> 33) / 1000 FROM (
+            SELECT k, date_trunc('hour', t) AS w, min({place("v", "t")}) AS p FROM {roads()} GROUP BY ALL)
+        ORDER BY k, w""",
     "profile": f"""
         SELECT k, w // 96 + 1, strftime(epoch_ms(w * 900000), '%H:%M'), round(m, 3) FROM (
             SELECT k, ({QUARTER} + 288) % 672 AS w, avg(v) AS m FROM {roads()} GROUP BY ALL)

@@ -107,8 +107,13 @@ def five(source: Source) -> LazyFrame:
 QUANTILES = [v.median().round(3), v.quantile(0.85, "linear").round(3).alias("p85")]
 
 
-def percentiles_hourly(source: Source) -> LazyFrame:
-    return by_road(roads(source), QUARTER // 4, *QUANTILES).with_columns(as_time(w * 3600))
+def hourly(source: Source, *aggregates: Expr) -> LazyFrame:
+    return by_road(roads(source), QUARTER // 4, *aggregates).with_columns(as_time(w * 3600))
+
+
+def top_hourly(source: Source) -> LazyFrame:
+    best = hourly(source, place(v).min().alias("p"))
+    return best.select(k, w, rank=1, time=PLACE_TIME, value=(-(p // 2**33) / 1000).round(3))
 
 
 def profile(source: Source) -> LazyFrame:
@@ -151,7 +156,9 @@ QUERIES: dict[str, Callable[[Source], LazyFrame]] = {
     "means-zoned": means_zoned,
     "five": five,
     "percentiles": lambda source: roads(source).group_by(k).agg(QUANTILES).sort(k),
-    "percentiles-hourly": percentiles_hourly,
+    "percentiles-hourly": lambda source: hourly(source, *QUANTILES),
+    "spreads-hourly": lambda source: hourly(source, v.std().round(3)),
+    "top-hourly": top_hourly,
     "profile": profile,
     "overlapping": overlapping,
     "sessions": sessions,

@@ -42,6 +42,14 @@ static inline kf_text kf_keys_of_row(const kf_keys *keys, size_t row) {
     return kf_keys_encoded(keys, keys->ids ? keys->ids[row] : 0);
 }
 
+/* For a loop over `count` rows. A key is two reads away. */
+KF_INLINE void kf_keys_prefetch(const kf_keys *keys, size_t row, size_t count) {
+    if (!keys->ids || row + 16 >= count)
+        return;
+    __builtin_prefetch((const size_t *)keys->ends.data + keys->ids[row + 16] - 1);
+    __builtin_prefetch(kf_keys_of_row(keys, row + 8).data);
+}
+
 bool kf_refuse_long_key(kf_error *error);
 
 #endif

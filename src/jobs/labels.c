@@ -57,10 +57,10 @@ void kf_rows_add_count(kf_rows *rows, uint64_t count) {
         kf_rows_end_plain(rows, kf_put_count(out, count));
 }
 
-void kf_rows_add_decimal(kf_rows *rows, kf_decimal value) {
+void kf_rows_add_decimal(kf_rows *rows, kf_int128 digits, int exponent) {
     char *out = kf_rows_begin_plain(rows, KF_DECIMAL_TEXT);
     if (out)
-        kf_rows_end_plain(rows, out + kf_decimal_format(value, out));
+        kf_rows_end_plain(rows, kf_put_decimal(out, digits, exponent));
 }
 
 void kf_rows_add_time(kf_rows *rows, kf_time time, const kf_clock *clock) {

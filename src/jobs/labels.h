@@ -74,7 +74,7 @@ KF_INLINE char *kf_put_labels(char *out, const kf_label_texts *texts, int64_t pe
 void kf_labels_begin_row(const kf_labels *labels, int64_t period, kf_rows *rows);
 
 void kf_rows_add_count(kf_rows *rows, uint64_t count);
-void kf_rows_add_decimal(kf_rows *rows, kf_decimal value);
+void kf_rows_add_decimal(kf_rows *rows, kf_int128 digits, int exponent);
 void kf_rows_add_time(kf_rows *rows, kf_time time, const kf_clock *clock);
 
 #endif

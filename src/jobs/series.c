@@ -27,7 +27,7 @@ KF_INLINE char *put_result(char *out, const kf_stats_job *job, const kf_cell_sty
     if (result->kind == KF_RESULT_ROUNDED)
         out = kf_put_fixed(out, result->rounded, (int)job->decimals);
     else if (result->kind == KF_RESULT_EXACT)
-        out += kf_decimal_format(result->exact, out);
+        out = kf_put_decimal(out, result->exact.digits, result->exact.exponent);
     else if (result->kind == KF_RESULT_COUNT)
         out = kf_put_count(out, result->count);
     else if (result->kind == KF_RESULT_COMPUTED)

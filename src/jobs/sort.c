@@ -4,19 +4,13 @@
 
 #include "base/limits.h"
 
-enum { CACHE_BITS = 12, STRIP = 32 };
-
-/* Readings repeat, and looking one's encoding up is quicker than dividing it into digits. */
-typedef struct {
-    int64_t tag;
-    uint64_t bytes; /* up to seven, and then how many */
-} cached_number;
+enum { STRIP = 32 };
 
 typedef struct {
     kf_mapping mapping;
     kf_groups groups;
     kf_buffer scratch, keys;
-    cached_number cache[1 << CACHE_BITS];
+    kf_decimal_cache cache;
 } sort_mapper;
 
 static bool mapper_init(const void *job, void *mapper, kf_error *) {
@@ -42,28 +36,16 @@ KF_INLINE uint8_t *put_missing(uint8_t *out) {
     return out + 1;
 }
 
-static uint8_t *put_uncached(uint8_t *out, cached_number *cached, int64_t tag, kf_decimal value) {
-    size_t size = (size_t)(kf_put_ordered_decimal(out, value) - out);
-    if (size < sizeof cached->bytes)
-        *cached = (cached_number){tag, kf_load64(out) << 8 >> 8 | size << 56};
-    return out + size;
-}
-
-KF_INLINE void put_narrow(cached_number *cache, strip *rows, const kf_column *column, int64_t sign, bool has_missing) {
+KF_INLINE void put_narrow(kf_decimal_cache *cache, strip *rows, const kf_column *column, int64_t sign,
+                          bool has_missing) {
     const int64_t *values = column->values + rows->first;
     const uint8_t *missing = column->missing + rows->first;
     const int exponent = column->exponent;
 #pragma GCC unroll 4
-    for (size_t i = 0, count = rows->count; i < count; i++) {
-        int64_t narrow = values[i] * sign, tag = narrow * 32 + 1 - exponent;
-        cached_number *cached = &cache[narrow & ((1 << CACHE_BITS) - 1)];
-        uint8_t *out = rows->end[i];
-        uint64_t bytes = cached->bytes;
-        kf_store64(out, bytes);
-        rows->end[i] = has_missing && missing[i]       ? put_missing(out)
-                       : KF_LIKELY(cached->tag == tag) ? out + (bytes >> 56)
-                                                       : put_uncached(out, cached, tag, (kf_decimal){narrow, exponent});
-    }
+    for (size_t i = 0, count = rows->count; i < count; i++)
+        rows->end[i] = has_missing && missing[i]
+                           ? put_missing(rows->end[i])
+                           : kf_put_cached_decimal(cache, rows->end[i], values[i] * sign, exponent);
 }
 
 static void put_wide(strip *rows, const kf_column *column, int64_t sign) {
@@ -73,7 +55,7 @@ static void put_wide(strip *rows, const kf_column *column, int64_t sign) {
     }
 }
 
-KF_INLINE void put_numbers(cached_number *cache, strip *rows, const kf_column *column, int64_t sign) {
+KF_INLINE void put_numbers(kf_decimal_cache *cache, strip *rows, const kf_column *column, int64_t sign) {
     if (column->is_wide)
         put_wide(rows, column, sign);
     else if (column->has_missing)
@@ -132,7 +114,7 @@ KF_INLINE void put_field(sort_mapper *mapper, strip *rows, const kf_batch *batch
     if (!column->values)
         put_texts(mapper, rows, batch, use);
     else if (column->missing)
-        put_numbers(mapper->cache, rows, column, use.descending ? -1 : 1);
+        put_numbers(&mapper->cache, rows, column, use.descending ? -1 : 1);
     else if (column->nanos)
         put_times(rows, column, use.descending);
     else

@@ -41,17 +41,16 @@ static bool add_kept(const kf_plan *plan, kf_text packed, kf_rows *rows, kf_erro
     return true;
 }
 
-static bool add_row(const top_reducer *reducer, const kf_merger *in, uint64_t rank, kf_outlet *outlet,
+static bool add_row(const top_reducer *reducer, const kf_merger *in, int64_t period, uint64_t rank, kf_outlet *outlet,
                     kf_error *error) {
     const kf_plan *plan = reducer->job->scheme.plan;
     const uint8_t *at = (const uint8_t *)in->key.data + reducer->prefix.size;
     kf_decimal value = kf_get_ordered_decimal(&at, 0);
-    kf_labels_begin_row(&reducer->labels, kf_labels_period(&reducer->labels, in->key), &outlet->rows);
+    kf_labels_begin_row(&reducer->labels, period, &outlet->rows);
     kf_rows_add_count(&outlet->rows, rank);
     if (plan->time != KF_NO_FIELD)
         kf_rows_add_time(&outlet->rows, kf_get_ordered_time(&at, 0), &plan->clock);
-    kf_rows_add_decimal(&outlet->rows,
-                        (kf_decimal){reducer->job->lowest ? value.digits : -value.digits, value.exponent});
+    kf_rows_add_decimal(&outlet->rows, reducer->job->lowest ? value.digits : -value.digits, value.exponent);
     if (!add_kept(plan, in->value, &outlet->rows, error))
         return false;
     kf_rows_end_row(&outlet->rows);
@@ -71,7 +70,9 @@ static bool skip_prefix(const top_reducer *reducer, kf_merger *in, kf_error *err
 
 static bool rank_group(top_reducer *reducer, kf_merger *in, kf_outlet *outlet, kf_error *error) {
     const kf_top_job *job = reducer->job;
-    size_t group_size = kf_scheme_group_size(&job->scheme, in->key);
+    const uint8_t *after_group = (const uint8_t *)in->key.data + reducer->labels.key.size;
+    const int64_t period = kf_scheme_has_period(&job->scheme) ? kf_get_integer(&after_group) : 0;
+    const size_t group_size = kf_text_between(in->key.data, after_group).size;
     if (!kf_key_remember(&reducer->prefix, (kf_text){in->key.data, group_size}, error))
         return false;
     outlet->counters.groups++;
@@ -87,7 +88,7 @@ static bool rank_group(top_reducer *reducer, kf_merger *in, kf_outlet *outlet, k
             if (!kf_key_remember(&reducer->value, kf_text_between(rest.data, end), error))
                 return false;
         }
-        if (!add_row(reducer, in, rank, outlet, error) || !kf_merger_advance(in, error))
+        if (!add_row(reducer, in, period, rank, outlet, error) || !kf_merger_advance(in, error))
             return false;
     }
     return skip_prefix(reducer, in, error);

@@ -1,11 +1,12 @@
 /* Each slot collects candidates. When it has twice as many as are wanted, the best are selected and the last of them
  * becomes the bar. Nearly every row then fails one comparison with its slot's bar, and nothing of it is copied.
- * If only a few are wanted, a slot holds just so many, and a better row takes the bar's place. */
+ * If only a few are wanted, a slot holds just so many, and a better row takes the bar's place.
+ * After a round that kept most of its rows, rows bypass the slots for a while. */
 #include "jobs/groups.h"
 #include "jobs/selection.h"
 #include "jobs/top.h"
 
-enum { FLOOR_BITS = 50, FEW = 10 };
+enum { FLOOR_BITS = 50, FEW = 10, ROUNDS_BYPASSED = 15 };
 static_assert(KF_NARROW_LIMIT < INT64_C(1) << FLOOR_BITS, "bit FLOOR_BITS is the highest that a floor can have");
 
 /* Under --lowest, values are negated throughout. */
@@ -39,6 +40,9 @@ typedef struct {
     kf_arena candidates;
     kf_buffer kept, scratch;
     uint64_t random;
+    uint64_t rows, emitted; /* in this round, and by the last flush */
+    uint64_t bypassed;      /* rows still to be emitted as they are */
+    kf_decimal_cache cache;
     int64_t one_per[KF_BATCH_ROWS];
     uint32_t pair_slots[KF_BATCH_ROWS];
 } top_mapper;
@@ -158,43 +162,56 @@ KF_INLINE int64_t floor_of(const top_mapper *mapper, kf_decimal value) {
     return is_narrow ? (int64_t)value.digits + KF_NARROW_LIMIT : 0;
 }
 
-static bool emit(top_mapper *mapper, size_t slot, const candidate *best, kf_error *error) {
+/* `one_per` is a period, or the number of a column's key. */
+KF_INLINE bool emit(top_mapper *mapper, kf_group_name name, int64_t one_per, const candidate *best, kf_error *error) {
     const kf_top_job *job = mapper->job;
-    bool has_pairs = job->has_one_per && !mapper->is_nested;
-    kf_table_pair pair = has_pairs ? kf_table_pair_of(&mapper->pairs, slot) : (kf_table_pair){0, (uint32_t)slot};
-    kf_group_name name = kf_groups_name(&mapper->groups, pair.parent);
     if (mapper->is_nested) {
-        pair.number = name.period;
+        one_per = name.period;
         name.period = nesting_period(job, name.period);
     }
-    kf_text column = kf_keys_encoded(&mapper->one_per_keys, mapper->one_per_keys.ids ? (size_t)pair.number : 0);
+    kf_text column = kf_keys_encoded(&mapper->one_per_keys, mapper->one_per_keys.ids ? (size_t)one_per : 0);
     const char *kept = mapper->kept.size ? mapper->kept.data + best->kept : nullptr;
     size_t kept_size = kept ? kf_load64(kept) : 0;
     uint8_t *out = kf_groups_begin(&mapper->groups, name, mapper->mapping.sorter,
                                    column.size + 4 * (size_t)KF_ORDERED_MOST + kept_size, error);
     if (!out)
         return false;
-    out = kf_is_given(job->one_per) ? kf_put_integer(out, pair.number) : kf_copy_short(out, column.data, column.size);
-    out = kf_put_ordered_decimal(out, (kf_decimal){-best->value.digits, best->value.exponent});
+    out = kf_is_given(job->one_per) ? kf_put_integer(out, one_per) : kf_copy_short(out, column.data, column.size);
+    out = floor_of(mapper, best->value)
+              ? kf_put_cached_decimal(&mapper->cache, out, -(int64_t)best->value.digits, mapper->exponent)
+              : kf_put_ordered_decimal(out, (kf_decimal){-best->value.digits, best->value.exponent});
     out = kf_put_integer(kf_put_ordered_time(out, (kf_time){best->seconds, best->nanos}), (int64_t)best->position);
     return kf_sorter_end(mapper->mapping.sorter, out,
                          kept ? kf_copy_short(out, kept + sizeof(uint64_t), kept_size) : out, error);
 }
 
+static bool has_pairs(const top_mapper *mapper) {
+    return mapper->job->has_one_per && !mapper->is_nested;
+}
+
+static bool emit_slot(top_mapper *mapper, size_t slot, const candidate *best, kf_error *error) {
+    kf_table_pair pair =
+        has_pairs(mapper) ? kf_table_pair_of(&mapper->pairs, slot) : (kf_table_pair){0, (uint32_t)slot};
+    mapper->emitted++;
+    return emit(mapper, kf_groups_name(&mapper->groups, pair.parent), pair.number, best, error);
+}
+
 static bool flush(void *state, kf_error *error) {
     top_mapper *mapper = state;
     contest *slots = (contest *)mapper->contests.data;
+    mapper->emitted = 0;
     for (size_t slot = 1; slot < mapper->contests.size / sizeof *slots; slot++) {
         if (slots[slot].count > mapper->wanted)
             select_best(mapper, &slots[slot]);
         for (size_t i = 0; i < slots[slot].count; i++) {
             const candidate *best = &slots[slot].items[i];
             int64_t floor = floor_of(mapper, best->value);
-            if ((!floor || floor >= ((const int64_t *)mapper->floors.data)[slot]) && !emit(mapper, slot, best, error))
+            if ((!floor || floor >= ((const int64_t *)mapper->floors.data)[slot]) &&
+                !emit_slot(mapper, slot, best, error))
                 return false;
         }
     }
-    mapper->next_raise = mapper->contests.size = mapper->floors.size = mapper->kept.size = 0;
+    mapper->rows = mapper->next_raise = mapper->contests.size = mapper->floors.size = mapper->kept.size = 0;
     kf_arena_release(&mapper->candidates);
     kf_groups_clear(&mapper->groups);
     kf_keys_clear(&mapper->one_per_keys);
@@ -232,16 +249,21 @@ static bool grow(top_mapper *mapper, contest *slot, size_t most, kf_error *error
     return true;
 }
 
+KF_INLINE candidate candidate_of(const top_mapper *mapper, const kf_batch *batch, size_t row) {
+    const kf_plan *plan = batch->plan;
+    kf_decimal value = kf_column_number(&batch->columns[plan->values.items[0].field], row);
+    kf_time time = plan->time == KF_NO_FIELD ? (kf_time){} : kf_column_time(&batch->columns[plan->time], row);
+    return (candidate){{mapper->job->lowest ? -value.digits : value.digits, value.exponent},
+                       time.seconds,
+                       kf_batch_position(batch, row),
+                       time.nanos,
+                       (uint32_t)mapper->kept.size};
+}
+
 static bool enter(top_mapper *mapper, const kf_batch *batch, size_t row, size_t id, kf_error *error) {
     const kf_plan *plan = batch->plan;
     contest *slot = (contest *)mapper->contests.data + id;
-    kf_decimal value = kf_column_number(&batch->columns[plan->values.items[0].field], row);
-    kf_time time = plan->time == KF_NO_FIELD ? (kf_time){} : kf_column_time(&batch->columns[plan->time], row);
-    candidate entrant = {{mapper->job->lowest ? -value.digits : value.digits, value.exponent},
-                         time.seconds,
-                         kf_batch_position(batch, row),
-                         time.nanos,
-                         (uint32_t)mapper->kept.size};
+    const candidate entrant = candidate_of(mapper, batch, row);
     if (slot->selected && !(mapper->ties ? matches(&entrant, slot->items) : beats(&entrant, slot->items)))
         return true;
     bool is_exact = mapper->wanted <= FEW && !mapper->ties;
@@ -282,7 +304,7 @@ static bool find_slots(top_mapper *mapper, const kf_batch *batch, const uint32_t
         return false;
     *slots = mapper->groups.slots;
     *count = mapper->groups.count;
-    if (!mapper->job->has_one_per || mapper->is_nested)
+    if (!has_pairs(mapper))
         return true;
     if (!kf_keys_find(&mapper->one_per_keys, &mapper->mapping, batch, error))
         return false;
@@ -329,6 +351,24 @@ KF_HOT static bool try_rows(top_mapper *mapper, const kf_batch *batch, const uin
     return true;
 }
 
+KF_HOT static bool bypass(top_mapper *mapper, const kf_batch *batch, kf_error *error) {
+    kf_groups *groups = &mapper->groups;
+    if (!kf_groups_label(groups, &mapper->mapping, batch, error))
+        return false;
+    for (size_t row = 0; row < batch->count; row++) {
+        kf_keys_prefetch(&groups->keys, row, batch->count);
+        const candidate each = candidate_of(mapper, batch, row);
+        if ((batch->plan->wanted[KF_WANTED_KEEP].count && !keep_texts(mapper, batch, row, error)) ||
+            !emit(mapper, (kf_group_name){kf_keys_of_row(&groups->keys, row), groups->periods[row]}, 0, &each, error))
+            return false;
+        mapper->kept.size = 0;
+    }
+    mapper->bypassed -= KF_MIN(mapper->bypassed, batch->count);
+    if (kf_groups_are_spent(groups, &mapper->mapping, batch->count, 0) || !mapper->bypassed)
+        kf_groups_clear(groups);
+    return true;
+}
+
 static bool map(void *state, const kf_batch *batch, kf_error *error) {
     top_mapper *mapper = state;
     const kf_column *column = &batch->columns[batch->plan->values.items[0].field];
@@ -337,19 +377,27 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
             return false;
         mapper->exponent = column->exponent;
     }
+    if (mapper->bypassed)
+        return bypass(mapper, batch, error);
     const uint32_t *slots;
     size_t count;
     if (!find_slots(mapper, batch, &slots, &count, error) ||
         !kf_array_cover(&mapper->contests, count, sizeof(contest), error) ||
         !kf_array_cover(&mapper->floors, count, sizeof(int64_t), error) || !try_rows(mapper, batch, slots, error))
         return false;
+    mapper->rows += batch->count;
     if (mapper->is_nested && mapper->groups.counted_rows >= KF_MAX(mapper->next_raise, count))
         raise_floors(mapper);
     size_t memory = mapper->contests.size + mapper->floors.size + mapper->candidates.size + mapper->kept.size +
                     kf_table_memory(&mapper->pairs) + kf_keys_memory(&mapper->one_per_keys);
     bool is_spent = kf_groups_are_spent(&mapper->groups, &mapper->mapping, batch->count, memory) ||
                     kf_table_is_spent(&mapper->pairs, slots, batch->count);
-    return !is_spent || flush(mapper, error);
+    uint64_t rows = mapper->rows;
+    if (is_spent && !flush(mapper, error))
+        return false;
+    if (is_spent && mapper->emitted > rows - rows / 4 && !has_pairs(mapper))
+        mapper->bypassed = ROUNDS_BYPASSED * rows;
+    return true;
 }
 
 void kf_top_set_mapper(kf_engine_job *job) {

@@ -75,6 +75,8 @@ bool kf_sum_fits(const kf_sum *sum);
 
 /* Returns the end. May write up to KF_SLACK bytes past it, like all internal formatting. */
 char *kf_put_count(char *out, uint64_t count);
+/* As kf_decimal_format writes it. The parts travel in registers, where a struct would make the processor wait. */
+char *kf_put_decimal(char *out, kf_int128 digits, int exponent);
 /* digits * 10^-decimals with exactly that many decimals. Zero has no sign. */
 char *kf_put_fixed(char *out, kf_int128 digits, int decimals);
 

@@ -113,14 +113,18 @@ static char *put_fraction(char *out, uint64_t fraction) {
     return put_fraction(out, (uint64_t)size * kf_powers_of_ten[WORD_DIGITS - decimals]);
 }
 
-size_t kf_decimal_format(kf_decimal value, char *out) {
-    if (KF_UNLIKELY(value.exponent > 0 || value.exponent < -WORD_DIGITS))
-        return (size_t)(put_any_decimal(out, value) - out);
-    int decimals = -value.exponent;
-    kf_uint128 size = kf_magnitude(value.digits);
-    char *start = put_sign(out, value.digits);
+char *kf_put_decimal(char *out, kf_int128 digits, int exponent) {
+    if (KF_UNLIKELY(exponent > 0 || exponent < -WORD_DIGITS))
+        return put_any_decimal(out, (kf_decimal){digits, exponent});
+    int decimals = -exponent;
+    kf_uint128 size = kf_magnitude(digits);
+    out = put_sign(out, digits);
     if (size >= KF_EIGHT_DIGITS || decimals >= 8)
-        return (size_t)(put_large_decimal(start, size, decimals) - out);
+        return put_large_decimal(out, size, decimals);
     uint64_t spread = kf_spread_digits((uint32_t)size);
-    return (size_t)(put_small_fixed(start, spread, decimals, KF_MIN(kf_trailing_zeros(spread), decimals)) - out);
+    return put_small_fixed(out, spread, decimals, KF_MIN(kf_trailing_zeros(spread), decimals));
+}
+
+size_t kf_decimal_format(kf_decimal value, char *out) {
+    return (size_t)(kf_put_decimal(out, value.digits, value.exponent) - out);
 }

@@ -46,6 +46,13 @@ uint8_t *kf_put_ordered_decimal(uint8_t *out, kf_decimal value) {
     return out;
 }
 
+uint8_t *kf_put_uncached_decimal(uint8_t *out, int64_t digits, int exponent, kf_cached_decimal *entry, int64_t tag) {
+    size_t size = (size_t)(kf_put_ordered_decimal(out, (kf_decimal){digits, exponent}) - out);
+    if (size < sizeof entry->bytes)
+        *entry = (kf_cached_decimal){tag, kf_load64(out) << 8 >> 8 | size << 56};
+    return out + size;
+}
+
 kf_decimal kf_get_ordered_decimal(const uint8_t **at, uint64_t flip) {
     uint8_t head = (uint8_t)(*(*at)++ ^ flip);
     if (head == ZERO)

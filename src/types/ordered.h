@@ -58,6 +58,28 @@ static inline void kf_invert(uint8_t *start, const uint8_t *end) {
 uint8_t *kf_put_ordered_decimal(uint8_t *out, kf_decimal value);
 kf_decimal kf_get_ordered_decimal(const uint8_t **at, uint64_t flip);
 
+typedef struct {
+    int64_t tag;
+    uint64_t bytes; /* up to seven, and then how many */
+} kf_cached_decimal;
+
+/* Readings repeat, and looking one's encoding up is quicker than dividing it into digits. Start from {}. */
+typedef struct {
+    kf_cached_decimal entries[1 << 12];
+} kf_decimal_cache;
+
+uint8_t *kf_put_uncached_decimal(uint8_t *out, int64_t digits, int exponent, kf_cached_decimal *entry, int64_t tag);
+
+/* For up to 17 digits, and an exponent from -18 to 0. */
+KF_INLINE uint8_t *kf_put_cached_decimal(kf_decimal_cache *cache, uint8_t *out, int64_t digits, int exponent) {
+    kf_cached_decimal *entry = &cache->entries[(uint64_t)digits % KF_COUNT(cache->entries)];
+    const int64_t tag = digits * 32 + 1 - exponent;
+    const uint64_t bytes = entry->bytes;
+    kf_store64(out, bytes);
+    return KF_LIKELY(entry->tag == tag) ? out + (bytes >> 56)
+                                        : kf_put_uncached_decimal(out, digits, exponent, entry, tag);
+}
+
 static inline size_t kf_ordered_text_most(size_t size) {
     return 2 * size + KF_ORDERED_MOST;
 }
