@@ -127,11 +127,11 @@ KF_HOT static bool unload_pieces(const kf_spool *jumble, kf_spool *pile, size_t 
         size_t size = (size_t)KF_MIN(sizeof values, kf_spool_size(jumble) - at), kept = 0;
         if (!kf_spool_read(jumble, at, values, size, error))
             return false;
-        for (const kf_piled *value = values; value < values + size / sizeof *values; value++)
-            if (value->piece == first)
-                values[kept++] = *value;
-            else if (value->piece - first < end - first)
-                waiting[places[value->piece]++] = *value;
+        for (size_t i = 0; i < size / sizeof *values; i++)
+            if (values[i].piece == first)
+                values[kept++] = values[i];
+            else if (values[i].piece - first < end - first)
+                waiting[places[values[i].piece]++] = values[i];
         if (!kf_spool_add(pile, values, kept * sizeof *values, error))
             return false;
     }

@@ -1,7 +1,7 @@
 /* Looking short texts up in a hash table, as many rows at a time as a vector has ints. */
 
 /* For each size, zeros and then that size's padding. */
-#define PAD_1(size, at) (at) >= (size) || (at) == KF_SHORT_TEXT ? KF_PADDING + (size) : 0
+#define PAD_1(size, at) ((at) >= (size) || (at) == KF_SHORT_TEXT ? KF_PADDING + (size) : 0)
 #define PAD_4(size, at) PAD_1(size, at), PAD_1(size, (at) + 1), PAD_1(size, (at) + 2), PAD_1(size, (at) + 3)
 #define PAD_16(size, at) PAD_4(size, at), PAD_4(size, (at) + 4), PAD_4(size, (at) + 8), PAD_4(size, (at) + 12)
 #define PADS_1(size) PAD_16(size, 0), PAD_16(size, 16)
