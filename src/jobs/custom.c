@@ -64,8 +64,10 @@ static bool map(void *mapper, const kf_batch *batch, kf_error *error) {
             if (!kf_buffer_check(&task->scratch[i], error))
                 return false;
         }
-        if (task->job->reads & KF_READ_TIME)
-            reading.time = kf_column_time(&batch->columns[plan->time], row);
+        if (task->job->reads & KF_READ_TIME) { /* by members: a copy of the struct would wait for their stores */
+            reading.time.seconds = batch->columns[plan->time].values[row];
+            reading.time.nanos = batch->columns[plan->time].nanos[row];
+        }
         if (task->job->reads & KF_READ_VALUE)
             reading.value = kf_column_number(&batch->columns[plan->values.items[0].field], row);
         task->position = kf_batch_position(batch, row);
