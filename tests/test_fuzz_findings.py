@@ -20,6 +20,23 @@ def test_a_file_of_bare_delimiters_is_an_empty_file(keyfold, tmp_path, blank):
     assert keyfold.ok("sort", path, "-", path, stdin=READING).stdout == READING
 
 
+@pytest.mark.parametrize("command", ["stats", "top", "stats --per day", "stats --where value>0", "sort --order value"])
+@pytest.mark.parametrize("blank", [",,\n", '"","",""\n\n,,\n'])
+def test_a_header_above_empty_rows_is_a_header_alone(keyfold, tmp_path, command, blank):
+    header = "key,time,value\n"
+    (path := tmp_path / "blank.csv").write_text(header + blank)
+    assert keyfold.ok(*command.split(), path).stdout == keyfold.ok(*command.split(), stdin=header).stdout
+    expected = keyfold.ok(*command.split(), stdin=header + READING).stdout
+    assert keyfold.ok(*command.split(), path, "-", path, stdin=header + READING).stdout == expected
+
+
+@pytest.mark.parametrize("command", ["stats", "top --per day", "stats --fixed 1-2,3-4"])
+def test_a_header_of_one_column_above_empty_lines(keyfold, command):
+    assert (
+        keyfold.ok(*command.split(), stdin="name\n\n\n").stdout == keyfold.ok(*command.split(), stdin="name\n").stdout
+    )
+
+
 def test_where_on_an_empty_cell(keyfold):
     result = keyfold.ok("stats", "--stat", "sum", "--no-key", "--where", "1!=a", stdin="a,1\n,2\nb,4\n")
     assert result.stdout == "sum\n6\n"

@@ -100,7 +100,7 @@ def quartiles(values: list[int]) -> str:
     "shape", ["random", "more places, then a wide value", "huge sums", "thinly spread, then large"]
 )
 def test_percentiles_of_a_page(keyfold, shape):
-    """Its values arrive mixed. Under stress they do not fit in memory, and are put in order in several passes."""
+    """Its values arrive mixed. Under stress they do not fit in memory, and are put in order in several layers."""
     rows = readings(shape)
     expected = [f"{name},{quartiles(a)},{quartiles(b)}" for name, a, b in columns_by_group(rows)]
     for stress in "", "2000":

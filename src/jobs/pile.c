@@ -114,49 +114,6 @@ KF_HOT static void pick_in_memory(kf_picker *picker, kf_piled *values, size_t co
     }
 }
 
-static size_t most_in_memory(const kf_picker *picker) {
-    return picker->space.stress ? picker->space.stress : picker->space.memory / 2;
-}
-
-/* One reading of the jumble. The first piece goes straight onto the pile, so it may be of any size; the others wait in
- * memory, where `places` says. */
-KF_HOT static bool unload_pieces(const kf_spool *jumble, kf_spool *pile, size_t first, size_t end, size_t *places,
-                                 kf_piled *waiting, kf_error *error) {
-    kf_piled values[READ_AT_ONCE];
-    for (uint64_t at = 0; at < kf_spool_size(jumble); at += sizeof values) {
-        size_t size = (size_t)KF_MIN(sizeof values, kf_spool_size(jumble) - at), kept = 0;
-        if (!kf_spool_read(jumble, at, values, size, error))
-            return false;
-        for (size_t i = 0; i < size / sizeof *values; i++)
-            if (values[i].piece == first)
-                values[kept++] = values[i];
-            else if (values[i].piece - first < end - first)
-                waiting[places[values[i].piece]++] = values[i];
-        if (!kf_spool_add(pile, values, kept * sizeof *values, error))
-            return false;
-    }
-    return true;
-}
-
-bool kf_jumble_unload(kf_jumble *jumble, kf_spool *pile, kf_picker *picker, kf_error *error) {
-    const uint64_t *counts = jumble->counts;
-    size_t places[KF_PAGE], room = most_in_memory(picker) / sizeof(kf_piled);
-    for (size_t first = 0, end; first < KF_PAGE; first = end) {
-        size_t total = 0;
-        for (end = first + 1; counts[first] && end < KF_PAGE && total + counts[end] <= room; total += counts[end++])
-            places[end] = total;
-        if (!counts[first])
-            continue;
-        kf_piled *waiting = (kf_piled *)kf_buffer_room(&picker->values, total * sizeof *waiting);
-        if (!kf_buffer_check(&picker->values, error) ||
-            !unload_pieces(&jumble->values, pile, first, end, places, waiting, error) ||
-            !kf_spool_add(pile, waiting, total * sizeof *waiting, error))
-            return false;
-    }
-    kf_spool_clear(&jumble->values);
-    return true;
-}
-
 static bool sort_stretch(kf_sorter *sorter, const kf_spool *pile, const kf_basics *basics, kf_error *error) {
     kf_piled values[READ_AT_ONCE];
     for (uint64_t at = basics->pile_start; at < basics->pile_end; at += sizeof values) {
@@ -196,7 +153,7 @@ static bool walk_sorted(kf_merger *in, const kf_pick *picks, size_t count, kf_er
 bool kf_pile_pick(kf_picker *picker, const kf_spool *pile, const kf_basics *basics, const kf_pick *picks, size_t count,
                   kf_counters *counters, kf_error *error) {
     uint64_t size = basics->pile_end - basics->pile_start;
-    if (size <= most_in_memory(picker)) {
+    if (size <= (picker->space.stress ? picker->space.stress : picker->space.memory / 2)) {
         kf_piled *values = (kf_piled *)kf_buffer_room(&picker->values, size);
         if (!kf_buffer_check(&picker->values, error) || !kf_spool_read(pile, basics->pile_start, values, size, error))
             return false;

@@ -5,18 +5,12 @@
 
 #include "base/spool.h"
 #include "engine/sorter.h"
-#include "jobs/stats.h"
+#include "jobs/statistics.h"
 
 typedef struct [[gnu::packed, gnu::aligned(8)]] {
     kf_int128 units;
-    uint32_t times, piece;
+    uint64_t times;
 } kf_piled;
-
-/* A page's values, which arrive with their pieces mixed. Set up the spool, and zero the rest. */
-typedef struct {
-    kf_spool values;
-    uint64_t counts[KF_PAGE];
-} kf_jumble;
 
 typedef struct {
     uint64_t rank;
@@ -30,8 +24,6 @@ typedef struct {
     uint64_t random;
 } kf_picker;
 
-/* Moves the values onto the pile, a piece after another, and leaves their counts. */
-bool kf_jumble_unload(kf_jumble *jumble, kf_spool *pile, kf_picker *picker, kf_error *error);
 /* The stretch is that of `basics`, in bytes of a spool of kf_piled. */
 bool kf_pile_pick(kf_picker *picker, const kf_spool *pile, const kf_basics *basics, const kf_pick *picks, size_t count,
                   kf_counters *counters, kf_error *error);

@@ -140,8 +140,8 @@ static bool fits_a_page(const kf_stats_job *job) {
            job->columns * job->chosen_count <= MOST_PAGE_COLUMNS;
 }
 
-/* A page goes to one part, so with parts it must be small enough to leave them even. It also goes to one reducer with
- * all of its values, if there are percentiles, and without keys those could be most of the input. */
+/* A page goes to one part, so with parts it must be small enough to leave them even. It also goes to one reducer,
+ * and percentiles without keys could then leave the others idle. */
 static bool can_have_pages(const kf_stats_job *job) {
     const kf_grid *grid = &job->scheme.windows.pieces;
     bool has_keys = job->scheme.plan->keys.count;

@@ -4,11 +4,12 @@
  *   KF_TOTALS | piece | a session's stretch | for each value column: tag, narrow tally, general totals
  *   KF_TALLIES | column | places | how many | a width and a list of each: count * KF_PAGE + piece, sum, min, max
  *   KF_READINGS | column | places | width | value * KF_PAGE + piece, and its second and position if times are used ...
- *   KF_VALUES | column | places | piece | value * 2, or that + 1 and a count ...
- *   KF_VALUES | column | KF_SUM_PLACES + 1 | piece | one value in units
+ *   KF_VALUES | column | places | value * 2, or that + 1 and a count ...
+ *   KF_VALUES | column | KF_SUM_PLACES + 1 | one value in units
  *
  * Readings are sent when totals would hardly be fewer. Values are for percentiles, and narrow ones take the place of a
- * tally. */
+ * tally. If such a job has pages, a key goes on with the piece of its values, or else with KF_WHOLE_PAGE, so that a
+ * reducer holds one piece's values at a time. */
 #ifndef KF_JOBS_STATS_H
 #define KF_JOBS_STATS_H
 
@@ -27,7 +28,7 @@ enum {
 
 enum { KF_TOTALS, KF_TALLIES, KF_READINGS, KF_VALUES };
 
-enum { KF_PAGE_BITS = 8, KF_PAGE = 1 << KF_PAGE_BITS };
+enum { KF_PAGE_BITS = 8, KF_PAGE = 1 << KF_PAGE_BITS, KF_WHOLE_PAGE = -1 };
 
 typedef enum { KF_NO_FILL, KF_FILL_EMPTY, KF_FILL_PREVIOUS, KF_FILL_LINEAR, KF_FILL_NUMBER } kf_fill;
 
@@ -49,6 +50,10 @@ typedef struct {
 
 static inline bool kf_has_only_tallies(const kf_stats_job *job) {
     return !job->has_states && !(job->traits & KF_USES_RANKS);
+}
+
+static inline bool kf_has_piece_keys(const kf_stats_job *job) {
+    return job->page_bits && job->traits & KF_USES_RANKS;
 }
 
 static inline kf_basics *kf_totals_column(const kf_stats_job *job, const void *totals, size_t column) {

@@ -1,34 +1,37 @@
 /* From the mapper's partial totals to records. */
 #include "jobs/stats_map.h"
 
-enum { VALUES_PER_RECORD = 700 * KF_TIMED_READING, INTEGER_MOST = 9 };
+enum { VALUES_PER_RECORD = 700 * KF_TIMED_READING /* so that no reading is split */, INTEGER_MOST = 9 };
 
-KF_INLINE uint8_t *begin_values(kf_stats_mapper *mapper, kf_group_name name, uint8_t kind, size_t column,
-                                unsigned places, size_t count, uint8_t **key_end, kf_error *error) {
-    size_t most = (2 * count + 4) * INTEGER_MOST;
-    uint8_t *out = *key_end = kf_groups_begin(&mapper->groups, name, mapper->mapping.sorter, most, error);
+/* A page, and a piece of it or KF_WHOLE_PAGE. */
+typedef struct {
+    kf_group_name page;
+    int64_t piece;
+} address;
+
+KF_INLINE address address_of(const kf_stats_job *job, kf_group_name piece) {
+    return (address){{piece.key, piece.period >> job->page_bits}, piece.period & ((1 << job->page_bits) - 1)};
+}
+
+/* Returns where the key ends. */
+KF_INLINE uint8_t *begin_record(kf_stats_mapper *mapper, address to, size_t most, kf_error *error) {
+    uint8_t *out = kf_groups_begin(&mapper->groups, to.page, mapper->mapping.sorter, INTEGER_MOST + most, error);
+    return out && kf_has_piece_keys(mapper->job) ? kf_put_integer(out, to.piece) : out;
+}
+
+KF_INLINE uint8_t *begin_values(kf_stats_mapper *mapper, address to, uint8_t kind, size_t column, unsigned places,
+                                size_t count, uint8_t **key_end, kf_error *error) {
+    uint8_t *out = *key_end = begin_record(mapper, to, (2 * count + 4) * INTEGER_MOST, error);
     if (!out)
         return nullptr;
     *out = kind;
     return kf_put_integer(kf_put_integer(out + 1, (int64_t)column), places);
 }
 
-KF_INLINE kf_group_name page_of(const kf_stats_job *job, kf_group_name piece) {
-    return (kf_group_name){piece.key, piece.period >> job->page_bits};
-}
-
-KF_INLINE uint8_t place_in_page(const kf_stats_job *job, kf_group_name piece) {
-    return (uint8_t)(piece.period & ((1 << job->page_bits) - 1));
-}
-
 bool kf_stats_emit_wide_value(kf_stats_mapper *mapper, size_t slot, size_t column, kf_int128 units, kf_error *error) {
-    const kf_group_name name = kf_groups_name(&mapper->groups, slot);
-    uint8_t *key_end, *out = begin_values(mapper, page_of(mapper->job, name), KF_VALUES, column, KF_SUM_PLACES + 1, 1,
-                                          &key_end, error);
-    if (!out)
-        return false;
-    *out = place_in_page(mapper->job, name);
-    return kf_sorter_end(mapper->mapping.sorter, key_end, mempcpy(out + 1, &units, sizeof units), error);
+    uint8_t *key_end, *out = begin_values(mapper, address_of(mapper->job, kf_groups_name(&mapper->groups, slot)),
+                                          KF_VALUES, column, KF_SUM_PLACES + 1, 1, &key_end, error);
+    return out && kf_sorter_end(mapper->mapping.sorter, key_end, mempcpy(out, &units, sizeof units), error);
 }
 
 /* In as many bytes each as the largest needs, which is given first. */
@@ -43,9 +46,7 @@ KF_INLINE uint8_t *put_packed(uint8_t *out, const int64_t *numbers, size_t count
     return out;
 }
 
-KF_INLINE uint8_t *put_counted(uint8_t *out, uint8_t piece, const int64_t *values, const uint32_t *counts,
-                               size_t count) {
-    *out++ = piece;
+KF_INLINE uint8_t *put_counted(uint8_t *out, const int64_t *values, const uint32_t *counts, size_t count) {
     for (size_t i = 0; i < count; i++) {
         out = kf_put_integer(out, values[i] * 2 + (counts != nullptr));
         out = counts ? kf_put_integer(out, counts[i]) : out;
@@ -59,16 +60,15 @@ KF_HOT static bool emit_values(kf_stats_mapper *mapper, size_t slot, size_t colu
     const bool is_page = mapper->groups.shift;
     const kf_group_name name = mapper->pages.width ? kf_lattice_name(&mapper->pages, &mapper->groups, slot)
                                                    : kf_groups_name(&mapper->groups, slot);
+    const address to = is_page ? (address){name, KF_WHOLE_PAGE} : address_of(mapper->job, name);
     for (size_t done = 0, size; done < count; done += size) {
         size = KF_MIN(count - done, VALUES_PER_RECORD);
-        uint8_t *key_end,
-            *out = begin_values(mapper, is_page ? name : page_of(mapper->job, name), is_page ? KF_READINGS : KF_VALUES,
-                                column, mapper->columns[column].places, size, &key_end, error);
+        uint8_t *key_end, *out = begin_values(mapper, to, is_page ? KF_READINGS : KF_VALUES, column,
+                                              mapper->columns[column].places, size, &key_end, error);
         if (!out)
             return false;
         out = is_page ? put_packed(out, values + done, size)
-                      : put_counted(out, place_in_page(mapper->job, name), values + done,
-                                    counts ? counts + done : nullptr, size);
+                      : put_counted(out, values + done, counts ? counts + done : nullptr, size);
         if (!kf_sorter_end(mapper->mapping.sorter, key_end, out, error))
             return false;
     }
@@ -98,7 +98,7 @@ KF_INLINE bool emit_slot_values(kf_stats_mapper *mapper, size_t slot, size_t col
     return emit_values(mapper, slot, column, values, counts, distinct, error);
 }
 
-/* A batch of small values fits a 32-bit sum. */
+/* A small value is one of which a batch fits a 32-bit sum. */
 static_assert(KF_BATCH_ROWS / KF_PAGE >= 1, "a small value times KF_PAGE, plus its piece, fits 32 bits too");
 
 /* Keeps the first `size` bytes of each reading, and leaves each slot's start where its end is. */
@@ -166,8 +166,8 @@ KF_HOT static bool emit_page(kf_stats_mapper *mapper, size_t column, size_t key,
     if (!count)
         return true;
     kf_group_name name = {kf_keys_encoded(&mapper->groups.keys, key), rows->period >> KF_PAGE_BITS};
-    uint8_t *key_end,
-        *out = begin_values(mapper, name, KF_TALLIES, column, state.places, 2 * count + 1, &key_end, error);
+    uint8_t *key_end, *out = begin_values(mapper, (address){name, KF_WHOLE_PAGE}, KF_TALLIES, column, state.places,
+                                          2 * count + 1, &key_end, error);
     if (!out)
         return false;
     out = kf_put_integer(out, (int64_t)count);
@@ -227,13 +227,13 @@ KF_HOT static bool emit_totals(kf_stats_mapper *mapper, kf_error *error) {
     kf_sorter *sorter = mapper->mapping.sorter;
     size_t most = 2 + 2 * (size_t)KF_ORDERED_MOST + job->columns * (1 + 4 * INTEGER_MOST + job->column_size);
     for (size_t slot = 1; slot <= mapper->groups.count; slot++) {
-        kf_group_name name = kf_groups_name(&mapper->groups, slot);
-        uint8_t *key_end = kf_groups_begin(&mapper->groups, page_of(job, name), sorter, most, error);
+        const address place = address_of(job, kf_groups_name(&mapper->groups, slot));
+        uint8_t *key_end = begin_record(mapper, (address){place.page, KF_WHOLE_PAGE}, most, error);
         if (!key_end)
             return false;
         uint8_t *out = key_end + 2;
         key_end[0] = KF_TOTALS;
-        key_end[1] = place_in_page(job, name);
+        key_end[1] = (uint8_t)place.piece;
         if (mapper->groups.sessions.count) {
             kf_stretch stretch = kf_session_at(&mapper->groups.sessions, slot)->stretch;
             out = kf_put_ordered_time(kf_put_ordered_time(out, stretch.first), stretch.last);

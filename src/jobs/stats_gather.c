@@ -1,6 +1,8 @@
 /* From a page's records to the totals of its pieces, and to piles of their values. */
 #include "jobs/stats_reduce.h"
 
+#include "base/limits.h"
+
 enum { PILED_AT_ONCE = 256 };
 
 KF_INLINE void add_narrow(kf_basics *basics, const kf_tally *tally, unsigned places, bool with_extremes) {
@@ -98,22 +100,12 @@ KF_INLINE void add_totals(kf_stats_reducer *reducer, size_t first_piece, const u
     }
 }
 
-/* All of one piece. */
-KF_INLINE bool pile_up(kf_stats_reducer *reducer, size_t column, const kf_piled *values, size_t count,
-                       kf_error *error) {
-    kf_jumble *jumble = reducer->jumbles ? &reducer->jumbles[column] : nullptr;
-    if (jumble)
-        jumble->counts[values->piece] += count;
-    return kf_spool_add(jumble ? &jumble->values : &reducer->piles[column], values, count * sizeof *values, error);
-}
-
 /* For a job with states or percentiles. */
 KF_HOT static bool add_readings(kf_stats_reducer *reducer, const uint8_t *at, const uint8_t *end, kf_error *error) {
     const kf_stats_job *job = reducer->job;
     const size_t column = (size_t)kf_get_integer(&at);
     const unsigned places = (unsigned)kf_get_integer(&at);
-    kf_jumble *jumble = reducer->jumbles ? &reducer->jumbles[column] : nullptr;
-    kf_piled values[PILED_AT_ONCE];
+    kf_jumbled values[PILED_AT_ONCE];
     kf_observation reading = {.value.exponent = -(int)places};
     for (packed_list list = take_list(&at, 0); list.at < end;) {
         size_t count = 0;
@@ -131,69 +123,50 @@ KF_HOT static bool add_readings(kf_stats_reducer *reducer, const uint8_t *at, co
             }
             if (job->has_states)
                 kf_feed_states(job, basics, &reading, 0);
-            values[count] = (kf_piled){reading.units, 1, piece};
-            if (jumble)
-                jumble->counts[piece]++;
+            values[count] = (kf_jumbled){value, places, piece};
         }
-        if (jumble && !kf_spool_add(&jumble->values, values, count * sizeof *values, error))
+        if (reducer->jumbles && !kf_jumble_add(&reducer->jumbles[column], values, count, error))
             return false;
     }
     return true;
 }
 
-KF_HOT static bool add_values(kf_stats_reducer *reducer, size_t first_piece, const uint8_t *at, const uint8_t *end,
+/* Their sum fits, since the mapper asked its tallies for room. */
+KF_HOT static bool add_values(kf_stats_reducer *reducer, size_t piece, const uint8_t *at, const uint8_t *end,
                               kf_error *error) {
     const size_t column = (size_t)kf_get_integer(&at);
-    const unsigned places = (unsigned)kf_get_integer(&at), piece = *at++;
+    const unsigned places = (unsigned)kf_get_integer(&at);
+    kf_spool *pile = &reducer->piles[column];
     kf_piled values[PILED_AT_ONCE];
     if (places > KF_SUM_PLACES) {
-        *values = (kf_piled){.times = 1, .piece = piece};
+        *values = (kf_piled){.times = 1};
         memcpy(values, at, sizeof values->units);
-        return pile_up(reducer, column, values, 1, error);
+        return kf_spool_add(pile, values, sizeof *values, error);
     }
     kf_tally tally = {.min = INT64_MAX, .max = INT64_MIN};
     while (at < end) {
         size_t count = 0;
         for (; at < end && count < PILED_AT_ONCE; count++) {
             int64_t doubled = kf_get_integer(&at), value = doubled >> 1, times = doubled & 1 ? kf_get_integer(&at) : 1;
-            values[count] = (kf_piled){kf_narrow_to_units(value, places), (uint32_t)times, piece};
+            values[count] = (kf_piled){kf_narrow_to_units(value, places), (uint64_t)times};
             tally = (kf_tally){tally.count + times, tally.sum + value * times, KF_MIN(tally.min, value),
                                KF_MAX(tally.max, value)};
         }
-        if (!pile_up(reducer, column, values, count, error))
+        if (!kf_spool_add(pile, values, count * sizeof *values, error))
             return false;
     }
     reducer->filled[piece] = true;
-    add_narrow(kf_totals_column(reducer->job, kf_piece_totals(reducer, first_piece + piece), column), &tally, places,
+    add_narrow(kf_totals_column(reducer->job, kf_piece_totals(reducer, piece), column), &tally, places,
                reducer->job->traits & KF_USES_EXTREMES);
     return true;
 }
 
-/* Tells each piece where its values are. */
-static bool finish_pile(kf_stats_reducer *reducer, size_t first_piece, size_t column, kf_error *error) {
-    kf_jumble *jumble = reducer->jumbles ? &reducer->jumbles[column] : nullptr;
-    kf_spool *pile = &reducer->piles[column];
-    uint64_t at = reducer->pile_starts[column];
-    if (jumble && !kf_jumble_unload(jumble, pile, &reducer->picker, error))
-        return false;
-    for (size_t piece = 0; at < kf_spool_size(pile); piece++) {
-        if (jumble && !jumble->counts[piece])
-            continue;
-        kf_basics *basics = kf_totals_column(reducer->job, kf_piece_totals(reducer, first_piece + piece), column);
-        basics->pile_start = at;
-        basics->pile_end = at = jumble ? at + jumble->counts[piece] * sizeof(kf_piled) : kf_spool_size(pile);
-        if (jumble)
-            jumble->counts[piece] = 0;
-    }
-    return true;
-}
-
-KF_INLINE bool add_record(kf_stats_reducer *reducer, size_t first_piece, kf_text record, kf_error *error) {
+KF_INLINE bool add_record(kf_stats_reducer *reducer, size_t piece, kf_text record, kf_error *error) {
     const uint8_t kind = (uint8_t)*record.data, *at = (const uint8_t *)record.data + 1, *end = at + record.size - 1;
     if (kind == KF_TOTALS)
-        add_totals(reducer, first_piece, at);
+        add_totals(reducer, piece, at);
     else if (kind == KF_VALUES)
-        return add_values(reducer, first_piece, at, end, error);
+        return add_values(reducer, piece, at, end, error);
     else if (!kf_has_only_tallies(reducer->job))
         return add_readings(reducer, at, end, error);
     else if (reducer->job->traits & KF_USES_EXTREMES)
@@ -205,23 +178,35 @@ KF_INLINE bool add_record(kf_stats_reducer *reducer, size_t first_piece, kf_text
     return true;
 }
 
-KF_HOT bool kf_stats_read_page(kf_stats_reducer *reducer, size_t first_piece, kf_merger *in, kf_error *error) {
-    const kf_stats_job *job = reducer->job;
-    size_t piled = job->traits & KF_USES_RANKS ? job->columns : 0;
-    for (size_t column = 0; column < piled; column++) {
-        if (kf_sliding_is_empty(&reducer->sliding) && !reducer->has_session)
-            kf_spool_clear(&reducer->piles[column]);
-        reducer->pile_starts[column] = kf_spool_size(&reducer->piles[column]);
-    }
-
-    if (!kf_key_remember(&reducer->page_key, in->key, error))
+KF_HOT bool kf_stats_read_records(kf_stats_reducer *reducer, size_t piece, kf_merger *in, kf_error *error) {
+    kf_buffer *key = &reducer->record_key;
+    if (!kf_key_remember(key, in->key, error))
         return false;
     do {
-        if (!add_record(reducer, first_piece, in->value, error) || !kf_merger_advance(in, error))
+        if (!add_record(reducer, piece, in->value, error) || !kf_merger_advance(in, error))
             return false;
-    } while (in->has_record && kf_key_starts_with(in->key, (kf_text){reducer->page_key.data, reducer->page_key.size}));
-    for (size_t column = 0; column < piled; column++)
-        if (!finish_pile(reducer, first_piece, column, error))
+    } while (in->has_record && kf_key_starts_with(in->key, (kf_text){key->data, key->size}));
+    return true;
+}
+
+bool kf_stats_read_piece(kf_stats_reducer *reducer, size_t piece, kf_merger *in, kf_error *error) {
+    const kf_stats_job *job = reducer->job;
+    const size_t piled = job->traits & KF_USES_RANKS ? job->columns : 0;
+    uint64_t starts[KF_MAX_FIELDS];
+    for (size_t column = 0; column < piled; column++) {
+        kf_spool *pile = &reducer->piles[column];
+        if (kf_sliding_is_empty(&reducer->sliding) && !reducer->has_session)
+            kf_spool_clear(pile);
+        starts[column] = kf_spool_size(pile);
+        if (reducer->jumbles && !kf_jumble_take(&reducer->jumbles[column], piece, pile, error))
             return false;
+    }
+    if (in && !kf_stats_read_records(reducer, piece, in, error))
+        return false;
+    for (size_t column = 0; column < piled; column++) {
+        kf_basics *basics = kf_totals_column(job, kf_piece_totals(reducer, piece), column);
+        basics->pile_start = starts[column];
+        basics->pile_end = kf_spool_size(&reducer->piles[column]);
+    }
     return true;
 }

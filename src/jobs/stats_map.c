@@ -1,5 +1,5 @@
-/* Partial totals for each slot. Count, sum and extremes of narrow numbers go into tallies.
- * Wide numbers, and statistics with a state of their own, go into general totals, which most jobs never touch. */
+/* Partial totals for each slot. Narrow numbers go into tallies, or are listed: for percentiles, or where totals do not
+ * pay. Wide numbers, and statistics with a state of their own unless readings are listed, go into general totals. */
 #include "jobs/stats_map.h"
 
 enum { MOST_VALUES_LISTED = 1 << 18, MOST_READINGS_LISTED = 1 << 21, LISTINGS_IN_A_ROW = 8 };
@@ -238,7 +238,7 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
             return false;
         memory +=
             each->tallies.slots.size + each->general.size + each->listed_slots.size + 2 * each->listed_values.size;
-        listed = KF_MAX(listed, each->listed_slots.size / sizeof(uint32_t));
+        listed = KF_MAX(listed, each->listed_values.size / sizeof(int64_t));
     }
     if (count < batch->count)
         return false;
@@ -251,7 +251,9 @@ static bool map(void *state, const kf_batch *batch, kf_error *error) {
         !should_retry && listed < (groups->shift ? MOST_READINGS_LISTED : MOST_VALUES_LISTED))
         return true;
     /* A round of totals now and then shows whether they have begun to pay. */
-    size_t paying_rows = kf_has_only_tallies(mapper->job) ? ROWS_FOR_TALLIES : ROWS_FOR_MORE;
+    size_t paying_rows = kf_has_only_tallies(mapper->job)     ? ROWS_FOR_TALLIES
+                         : mapper->job->traits & KF_USES_TIME ? ROWS_FOR_MORE / KF_TIMED_READING
+                                                              : ROWS_FOR_MORE;
     bool should_list =
         groups->shift ? ++mapper->listings % LISTINGS_IN_A_ROW : mapper->rows < paying_rows * groups->count;
     if (!kf_stats_flush(mapper, error))

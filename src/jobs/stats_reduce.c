@@ -5,6 +5,10 @@
 
 enum { FEWEST_AT_ONCE = 16, KEYS_AT_ONCE = 64, MOST_KEY_TEXT = 16 << 10 };
 
+static kf_spool spool_within(kf_space space) {
+    return (kf_spool){.limit = space.stress ? space.stress : space.memory, .temp_dir = space.temp_dir};
+}
+
 static bool reducer_init(const void *context, void *state, kf_space space, kf_error *error) {
     kf_stats_reducer *reducer = state;
     const kf_stats_job *job = reducer->job = context;
@@ -12,16 +16,15 @@ static bool reducer_init(const void *context, void *state, kf_space space, kf_er
     reducer->sliding =
         (kf_sliding){.job = job, .memory = job->traits & KF_USES_RANKS ? space.memory / 4 : space.memory};
     reducer->picker.space = kf_space_share(space, 1, 2);
-    bool has_jumbles = job->page_bits && job->traits & KF_USES_RANKS;
     if (!(reducer->piles = KF_NEW(kf_spool, job->columns, error)) ||
-        (has_jumbles && !(reducer->jumbles = KF_NEW(kf_jumble, job->columns, error))))
+        (kf_has_piece_keys(job) && !(reducer->jumbles = KF_NEW(kf_jumble, job->columns, error))))
         return false;
-    const kf_spool empty = {.limit = space.stress ? space.stress : space.memory / (has_jumbles ? 8 : 4) / job->columns,
-                            .temp_dir = space.temp_dir};
+    /* The piles have a quarter. Jumbles take the sliding window's, or share that of the piles if there is a window. */
+    const size_t halves = reducer->jumbles && kf_is_given(job->scheme.every) ? 2 : 1;
     for (size_t i = 0; i < job->columns; i++) {
-        reducer->piles[i] = empty;
-        if (has_jumbles)
-            reducer->jumbles[i].values = empty;
+        reducer->piles[i] = spool_within(kf_space_share(space, 1, 4 * halves * job->columns));
+        if (reducer->jumbles)
+            reducer->jumbles[i].layers = spool_within(kf_space_share(space, 1, 12 * halves * job->columns));
     }
     return kf_series_init(&reducer->series, job, error) &&
            (reducer->picks = KF_NEW(kf_pick, job->chosen_count, error)) &&
@@ -35,7 +38,7 @@ static void reducer_release(void *state) {
     for (size_t i = 0; reducer->piles && i < reducer->job->columns; i++)
         kf_spool_release(&reducer->piles[i]);
     for (size_t i = 0; reducer->jumbles && i < reducer->job->columns; i++)
-        kf_spool_release(&reducer->jumbles[i].values);
+        kf_jumble_release(&reducer->jumbles[i]);
     kf_free(reducer->piles);
     kf_free(reducer->jumbles);
     kf_free(reducer->picks);
@@ -43,6 +46,7 @@ static void reducer_release(void *state) {
     kf_free(reducer->window_totals);
     kf_free(reducer->unpacked);
     kf_series_release(&reducer->series);
+    kf_buffer_release(&reducer->record_key);
     kf_buffer_release(&reducer->page_key);
     kf_buffer_release(&reducer->sliding.pieces);
     kf_buffer_release(&reducer->picker.values);
@@ -64,10 +68,14 @@ static bool pick_percentiles(kf_stats_reducer *reducer, char *totals, kf_outlet 
     return true;
 }
 
-static bool add_row(kf_stats_reducer *reducer, int64_t period, char *totals, kf_outlet *outlet, kf_error *error) {
+static bool add_picked_row(kf_stats_reducer *reducer, int64_t period, char *totals, kf_outlet *outlet,
+                           kf_error *error) {
     return !kf_series_accepts(&reducer->series, totals) ||
-           (pick_percentiles(reducer, totals, outlet, error) &&
-            kf_series_add(&reducer->series, period, totals, outlet, error));
+           kf_series_add(&reducer->series, period, totals, outlet, error);
+}
+
+static bool add_row(kf_stats_reducer *reducer, int64_t period, char *totals, kf_outlet *outlet, kf_error *error) {
+    return pick_percentiles(reducer, totals, outlet, error) && add_picked_row(reducer, period, totals, outlet, error);
 }
 
 /* Prints the windows that have pieces and end by this time. */
@@ -111,26 +119,60 @@ static bool add_page(kf_stats_reducer *reducer, kf_page page, uint16_t *pieces, 
     return ok;
 }
 
+/* For a job with percentiles, whose piles take a piece at a time. That is then in its windows, or has its picks. */
+static bool rank_piece(kf_stats_reducer *reducer, int64_t first, size_t piece, kf_merger *in, kf_outlet *outlet,
+                       kf_error *error) {
+    const int64_t period = first + (int64_t)piece;
+    char *totals = kf_piece_totals(reducer, piece);
+    if (!kf_is_given(reducer->job->scheme.every))
+        return kf_stats_read_piece(reducer, piece, in, error) && pick_percentiles(reducer, totals, outlet, error);
+    /* Sliding first may empty the window, and so let the piles be cleared. */
+    return slide_to(reducer, kf_grid_start(&reducer->series.labels.windows.pieces, period), outlet, error) &&
+           kf_stats_read_piece(reducer, piece, in, error) && add_piece(reducer, period, totals, outlet, error);
+}
+
+/* Of the current record, or KF_PAGE if that is not of the page. */
+static int64_t piece_in_key(const kf_stats_reducer *reducer, const kf_merger *in) {
+    if (!in->has_record || !kf_key_starts_with(in->key, kf_buffer_text(&reducer->page_key)))
+        return KF_PAGE;
+    return kf_get_integer(&(const uint8_t *){(const uint8_t *)in->key.data + reducer->page_key.size});
+}
+
+static bool rank_page(kf_stats_reducer *reducer, int64_t first, kf_merger *in, kf_outlet *outlet, kf_error *error) {
+    const kf_stats_job *job = reducer->job;
+    if (!job->page_bits)
+        return rank_piece(reducer, first, 0, in, outlet, error);
+    bool ok = kf_key_remember(&reducer->page_key, (kf_text){in->key.data, kf_scheme_group_size(&job->scheme, in->key)},
+                              error);
+    if (ok && piece_in_key(reducer, in) == KF_WHOLE_PAGE)
+        ok = kf_stats_read_records(reducer, 0, in, error);
+    for (size_t column = 0; ok && column < job->columns; column++)
+        ok = kf_jumble_order(&reducer->jumbles[column], error);
+    for (int64_t piece = 0, next = ok ? piece_in_key(reducer, in) : 0; ok && piece < KF_PAGE; piece++) {
+        if (piece == next || reducer->filled[piece])
+            ok = rank_piece(reducer, first, (size_t)piece, piece == next ? in : nullptr, outlet, error);
+        if (ok && piece == next)
+            next = piece_in_key(reducer, in);
+    }
+    for (size_t column = 0; column < job->columns; column++)
+        kf_jumble_clear(&reducer->jumbles[column]);
+    return ok;
+}
+
 static bool reduce_page(kf_stats_reducer *reducer, kf_merger *in, kf_outlet *outlet, kf_error *error) {
     const kf_stats_job *job = reducer->job;
     int64_t first = kf_labels_period(&reducer->series.labels, in->key) * (1 << job->page_bits);
     uint16_t pieces[KF_PAGE];
     pieces[0] = 0;
-    bool overlaps = kf_is_given(job->scheme.every);
-    /* Sliding first may empty the window, and so let the piles be cleared. */
-    bool ok = (!overlaps || job->page_bits ||
-               slide_to(reducer, kf_grid_start(&reducer->series.labels.windows.pieces, first), outlet, error)) &&
-              kf_stats_read_page(reducer, 0, in, error);
+    bool overlaps = kf_is_given(job->scheme.every), has_ranks = job->traits & KF_USES_RANKS;
+    bool ok = has_ranks ? rank_page(reducer, first, in, outlet, error) : kf_stats_read_records(reducer, 0, in, error);
     size_t count = job->page_bits ? kf_list_rows(reducer->filled, KF_PAGE, true, pieces) : 1;
-    if (count >= FEWEST_AT_ONCE && !overlaps && !job->fill) {
-        for (size_t i = 0; ok && job->traits & KF_USES_RANKS && i < count; i++)
-            ok = pick_percentiles(reducer, kf_piece_totals(reducer, pieces[i]), outlet, error);
+    if (count >= FEWEST_AT_ONCE && !overlaps && !job->fill)
         return ok && add_page(reducer, (kf_page){reducer->page, first}, pieces, count, outlet, error);
-    }
     for (const uint16_t *piece = pieces; ok && piece < pieces + count; piece++) {
         char *totals = kf_piece_totals(reducer, *piece);
-        ok = overlaps ? add_piece(reducer, first + *piece, totals, outlet, error)
-                      : add_row(reducer, first + *piece, totals, outlet, error);
+        ok = overlaps ? has_ranks || add_piece(reducer, first + *piece, totals, outlet, error)
+                      : add_picked_row(reducer, first + *piece, totals, outlet, error);
         clear_pieces(reducer, *piece, 1);
     }
     return ok;
@@ -144,7 +186,7 @@ static bool reduce_keys(kf_stats_reducer *reducer, kf_merger *in, kf_outlet *out
     starts[0] = labels->cells.bytes.size = 0;
     do {
         if (!kf_labels_add_key(labels, in->key, outlet->rows.style, error) ||
-            !kf_stats_read_page(reducer, count, in, error) ||
+            !kf_stats_read_piece(reducer, count, in, error) ||
             !pick_percentiles(reducer, kf_piece_totals(reducer, count), outlet, error))
             return false;
         pieces[count] = (uint16_t)count;
@@ -166,7 +208,7 @@ static bool reduce_stretch(kf_stats_reducer *reducer, kf_merger *in, kf_outlet *
     size_t size = reducer->job->columns * reducer->job->column_size;
     reducer->stretch = KF_NO_STRETCH;
     if (!end_session(reducer, (kf_time){kf_labels_period(&reducer->series.labels, in->key), 0}, outlet, error) ||
-        !kf_stats_read_page(reducer, 0, in, error) || !end_session(reducer, reducer->stretch.first, outlet, error))
+        !kf_stats_read_piece(reducer, 0, in, error) || !end_session(reducer, reducer->stretch.first, outlet, error))
         return false;
     if (reducer->has_session) {
         kf_totals_merge(reducer->job, reducer->window_totals, reducer->page);

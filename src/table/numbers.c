@@ -6,9 +6,10 @@
 
 #include <stdckdint.h>
 
+/* A file without rows has no place for it, but its empty lines still come here to be dropped. */
 static kf_text raw_number(const kf_reader *reader, size_t field, size_t row) {
     const kf_place *place = &reader->layout->places[field];
-    return kf_raw_cell(reader, row, place->columns[0], place->columns[place->count - 1]);
+    return kf_raw_cell(reader, row, place->columns[0], place->columns[place->count ? place->count - 1 : 0]);
 }
 
 static bool has_right_unit(const kf_reader *reader, size_t field, const kf_number *number) {
