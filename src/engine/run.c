@@ -35,10 +35,12 @@ static size_t sealed_size(kf_text bytes, uint64_t offset) {
                : 0;
 }
 
+/* The system aligns a mapping of whole huge pages, so that all of them can be huge. A gap keeps it from being joined to
+ * another thread's, whose page faults would then hold up every change to this one. */
 static bool take_pages(kf_pages *pages, size_t size, kf_error *error) {
-    if (size > KF_HUGE_PAGE)
-        size += -size % KF_HUGE_PAGE; /* the system then aligns it, so that all of its pages can be huge */
-    if (!kf_pages_init(pages, size, error))
+    size_t gap = size > KF_HUGE_PAGE ? KF_HUGE_PAGE : 0;
+    size += gap ? -size % KF_HUGE_PAGE : 0;
+    if (!kf_pages_init(pages, size + gap, error) || (gap && !kf_pages_resize(pages, size, error)))
         return false;
     kf_pages_prefer_huge(pages);
     return true;
