@@ -109,9 +109,9 @@ void kf_numbers_set(kf_column *column, size_t count, size_t row, const kf_decima
     }
     kf_numbers_widen(column, count);
     /* Through registers: a copy by vectors would wait for the parser's stores. */
-    kf_int128 digits = value->digits;
-    __asm__("" : "+r"(digits));
-    column->wide[row] = (kf_decimal){digits, value->exponent};
+    uint64_t low = (uint64_t)value->digits, high = (uint64_t)(value->digits >> 64);
+    __asm__("" : "+r"(low), "+r"(high));
+    column->wide[row] = (kf_decimal){(kf_int128)((kf_uint128)high << 64 | low), value->exponent};
 }
 
 void kf_numbers_set_missing(kf_column *column, size_t row) {
