@@ -36,10 +36,15 @@ static inline bool kf_labels_have_key(const kf_labels *labels, kf_text key) {
     return kf_key_starts_with(key, (kf_text){labels->key.data, labels->key.size});
 }
 
-/* 0 if there are no periods. */
-static inline int64_t kf_labels_period(const kf_labels *labels, kf_text key) {
+typedef struct {
+    int64_t period; /* 0 if there are no periods */
+    size_t size;    /* of the key, up to the period's end */
+} kf_keyed_period;
+
+static inline kf_keyed_period kf_labels_period(const kf_labels *labels, kf_text key) {
     const uint8_t *at = (const uint8_t *)key.data + labels->key.size;
-    return kf_scheme_has_period(labels->scheme) ? kf_get_integer(&at) : 0;
+    int64_t period = kf_scheme_has_period(labels->scheme) ? kf_get_integer(&at) : 0;
+    return (kf_keyed_period){period, kf_text_between(key.data, at).size};
 }
 
 /* What a row's first cells are made from, as a copy that the bytes written cannot alias. */

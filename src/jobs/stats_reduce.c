@@ -142,8 +142,8 @@ static bool rank_page(kf_stats_reducer *reducer, int64_t first, kf_merger *in, k
     const kf_stats_job *job = reducer->job;
     if (!job->page_bits)
         return rank_piece(reducer, first, 0, in, outlet, error);
-    bool ok = kf_key_remember(&reducer->page_key, (kf_text){in->key.data, kf_scheme_group_size(&job->scheme, in->key)},
-                              error);
+    const kf_text page_key = {in->key.data, kf_labels_period(&reducer->series.labels, in->key).size};
+    bool ok = kf_key_remember(&reducer->page_key, page_key, error);
     if (ok && piece_in_key(reducer, in) == KF_WHOLE_PAGE)
         ok = kf_stats_read_records(reducer, 0, in, error);
     for (size_t column = 0; ok && column < job->columns; column++)
@@ -161,7 +161,7 @@ static bool rank_page(kf_stats_reducer *reducer, int64_t first, kf_merger *in, k
 
 static bool reduce_page(kf_stats_reducer *reducer, kf_merger *in, kf_outlet *outlet, kf_error *error) {
     const kf_stats_job *job = reducer->job;
-    int64_t first = kf_labels_period(&reducer->series.labels, in->key) * (1 << job->page_bits);
+    int64_t first = kf_labels_period(&reducer->series.labels, in->key).period * (1 << job->page_bits);
     uint16_t pieces[KF_PAGE];
     pieces[0] = 0;
     bool overlaps = kf_is_given(job->scheme.every), has_ranks = job->traits & KF_USES_RANKS;
@@ -207,7 +207,7 @@ static bool end_session(kf_stats_reducer *reducer, kf_time next, kf_outlet *outl
 static bool reduce_stretch(kf_stats_reducer *reducer, kf_merger *in, kf_outlet *outlet, kf_error *error) {
     size_t size = reducer->job->columns * reducer->job->column_size;
     reducer->stretch = KF_NO_STRETCH;
-    if (!end_session(reducer, (kf_time){kf_labels_period(&reducer->series.labels, in->key), 0}, outlet, error) ||
+    if (!end_session(reducer, (kf_time){kf_labels_period(&reducer->series.labels, in->key).period, 0}, outlet, error) ||
         !kf_stats_read_piece(reducer, 0, in, error) || !end_session(reducer, reducer->stretch.first, outlet, error))
         return false;
     if (reducer->has_session) {

@@ -70,14 +70,12 @@ static bool skip_prefix(const top_reducer *reducer, kf_merger *in, kf_error *err
 
 static bool rank_group(top_reducer *reducer, kf_merger *in, kf_outlet *outlet, kf_error *error) {
     const kf_top_job *job = reducer->job;
-    const uint8_t *after_group = (const uint8_t *)in->key.data + reducer->labels.key.size;
-    const int64_t period = kf_scheme_has_period(&job->scheme) ? kf_get_integer(&after_group) : 0;
-    const size_t group_size = kf_text_between(in->key.data, after_group).size;
-    if (!kf_key_remember(&reducer->prefix, (kf_text){in->key.data, group_size}, error))
+    const kf_keyed_period group = kf_labels_period(&reducer->labels, in->key);
+    if (!kf_key_remember(&reducer->prefix, (kf_text){in->key.data, group.size}, error))
         return false;
     outlet->counters.groups++;
     for (uint64_t place = 1, rank = 0; is_under_prefix(reducer, in); place++) {
-        kf_text rest = {in->key.data + group_size, in->key.size - group_size};
+        kf_text rest = {in->key.data + group.size, in->key.size - group.size};
         if (!job->ties || place == 1 || !kf_key_starts_with(rest, kf_buffer_text(&reducer->value)))
             rank = place;
         if (rank > job->count)
@@ -88,7 +86,7 @@ static bool rank_group(top_reducer *reducer, kf_merger *in, kf_outlet *outlet, k
             if (!kf_key_remember(&reducer->value, kf_text_between(rest.data, end), error))
                 return false;
         }
-        if (!add_row(reducer, in, period, rank, outlet, error) || !kf_merger_advance(in, error))
+        if (!add_row(reducer, in, group.period, rank, outlet, error) || !kf_merger_advance(in, error))
             return false;
     }
     return skip_prefix(reducer, in, error);
